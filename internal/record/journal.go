@@ -1,0 +1,116 @@
+package record
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// maxEntryBytes bounds one line of a journal, so that a hostile one cannot exhaust memory.
+const maxEntryBytes = 64 << 20
+
+// Journal is an append-only file of JSON lines. An entry counts once its newline is on disk.
+type Journal[T any] struct {
+	file *os.File
+	mu   sync.Mutex
+	// failed stays set: an entry after a torn one would be unreadable.
+	failed error
+}
+
+// OpenJournal opens path for appending with OpenLines.
+func OpenJournal[T any](path string) (*Journal[T], error) {
+	file, err := OpenLines(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Journal[T]{file: file}, nil
+}
+
+// OpenLines opens a file of lines for appending. It makes the file, or drops a last line that a crash cut short.
+func OpenLines(path string) (*os.File, error) {
+	if err := MakeDir(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
+	if err != nil {
+		return nil, writeError(err)
+	}
+	whole := bytes.LastIndexByte(data, '\n') + 1
+	if err := errors.Join(file.Truncate(int64(whole)), syncDir(filepath.Dir(path))); err != nil {
+		return nil, writeError(errors.Join(err, file.Close()))
+	}
+	return file, nil
+}
+
+// Append returns once the entries are on disk. It is safe for concurrent use.
+func (j *Journal[T]) Append(entries ...T) error {
+	var lines []byte
+	for _, entry := range entries {
+		line, err := json.Marshal(entry, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		if err != nil {
+			return err
+		}
+		lines = append(append(lines, line...), '\n')
+	}
+	j.mu.Lock()
+	if j.failed == nil {
+		_, j.failed = j.file.Write(lines)
+	}
+	err := j.failed
+	j.mu.Unlock()
+	if err == nil {
+		err = j.file.Sync() // outside the lock, so that concurrent writers share a flush
+	}
+	return writeError(err)
+}
+
+// Close releases the file.
+func (j *Journal[T]) Close() error { return writeError(j.file.Close()) }
+
+// Entries reads a journal in order and stops at the first error. A last line without its newline is not an entry.
+func Entries[T any](path string) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		file, err := os.Open(path)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer file.Close()
+		lines := wholeLines(file)
+		for number := 1; lines.Scan(); number++ {
+			var entry T
+			if err := json.Unmarshal(lines.Bytes(), &entry); err != nil {
+				yield(none, fmt.Errorf("%s:%d: %w", path, number, err))
+				return
+			}
+			if !yield(entry, nil) {
+				return
+			}
+		}
+		if err := lines.Err(); err != nil {
+			yield(none, fmt.Errorf("%s: reading entries of at most %d MiB: %w", path, maxEntryBytes>>20, err))
+		}
+	}
+}
+
+func wholeLines(reader io.Reader) *bufio.Scanner {
+	lines := bufio.NewScanner(reader)
+	lines.Buffer(nil, maxEntryBytes)
+	lines.Split(func(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) })
+	return lines
+}

@@ -1,0 +1,143 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Folders hold screenshots and model output, so only their owner may read them.
+const (
+	folderMode = 0o700
+	fileMode   = 0o600
+)
+
+// partialSuffix marks a file that is still being written.
+const partialSuffix = ".partial"
+
+// WriteError is a failure to keep a record. A run stops on one, because nothing may happen unrecorded.
+type WriteError struct{ Err error }
+
+func (e *WriteError) Error() string { return "cannot write a record: " + e.Err.Error() }
+func (e *WriteError) Unwrap() error { return e.Err }
+
+func writeError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &WriteError{err}
+}
+
+// RequireEmpty refuses an output folder that already holds something.
+func RequireEmpty(dir string) error {
+	entries, err := os.ReadDir(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return fmt.Errorf("cannot use %s as the output folder: %w", dir, err)
+	case len(entries) > 0:
+		return fmt.Errorf("the output folder %s is not empty, and nothing is overwritten; name a new or empty one", dir)
+	}
+	return nil
+}
+
+// MakeDir makes dir and its missing parents, and labels dir and each folder that it made.
+func MakeDir(dir string) error {
+	label := filepath.Join(dir, NoTrainingFile)
+	if _, err := os.Lstat(label); err == nil {
+		return nil
+	}
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(parent); errors.Is(err, fs.ErrNotExist) {
+		if err := MakeDir(parent); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(dir, folderMode); err != nil {
+		return writeError(err)
+	}
+	if err := replace(label, []byte(TrainingUse+"\n")); err != nil {
+		return writeError(err)
+	}
+	return writeError(syncDir(parent))
+}
+
+// WriteFile puts data under path whole or not at all, and makes its folder if need be.
+func WriteFile(path string, data []byte) error {
+	return WriteFiles(filepath.Dir(path), map[string][]byte{filepath.Base(path): data})
+}
+
+// WriteFiles is WriteFile for several files of one folder.
+func WriteFiles(dir string, files map[string][]byte) error {
+	if err := MakeDir(dir); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := replace(filepath.Join(dir, name), files[name]); err != nil {
+			return writeError(err)
+		}
+	}
+	return writeError(syncDir(dir))
+}
+
+// Encode gives the bytes of a record: indented JSON, the same for the same value.
+func Encode[T any](value T) ([]byte, error) {
+	data, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+	return append(data, '\n'), err
+}
+
+// WriteJSON is WriteFile of Encode.
+func WriteJSON[T any](path string, value T) error {
+	data, err := Encode(value)
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, data)
+}
+
+// Mend removes the files that a crash left half written under dir, and labels the folders that it left bare.
+func Mend(dir string) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return MakeDir(path)
+		case strings.HasSuffix(path, partialSuffix):
+			return os.Remove(path)
+		}
+		return nil
+	})
+}
+
+func replace(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+partialSuffix)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name()) // the first error is the one to report
+	}
+	return err
+}
+
+func syncDir(dir string) error {
+	file, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
