@@ -1,0 +1,125 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// The stages whose results a report reads.
+const (
+	episodeStage = "episode"
+	checkerStage = "checker-hook"
+)
+
+// Outcome is how a report counts a job.
+type Outcome string
+
+// Only Passed and NotPassed are results.
+const (
+	Passed      Outcome = "passed"
+	NotPassed   Outcome = "not_passed"
+	NotMeasured Outcome = "not_measured"
+)
+
+// Measured says whether an attempt has a result, pass or not, and so must never be run again.
+func Measured(attempt plan.Attempt) bool {
+	if withoutEpisode(attempt) {
+		return true
+	}
+	outcome, _ := judge(attempt.Stages)
+	return outcome != NotMeasured
+}
+
+// withoutEpisode says that the attempt reached its end and that its plan has no episode.
+func withoutEpisode(attempt plan.Attempt) bool {
+	ended := attempt.Status == plan.Passed || attempt.Status == plan.Failed
+	return ended && !slices.ContainsFunc(attempt.Stages, isEpisode)
+}
+
+func isEpisode(stage plan.Result) bool { return stage.Uses == episodeStage }
+
+// judge reads stages in the order in which they ran, and gives the outcome with its reason.
+// One no settles it; a pass needs a yes from every checker.
+func judge(stages []plan.Result) (Outcome, string) {
+	var (
+		played, checked bool   // an episode has ended; a checker has said yes since
+		stopped, broken bool   // the plan has stopped; a later verdict cannot be trusted
+		missing, cause  string // the first verdict that is missing; what stopped the plan
+	)
+	for _, stage := range stages {
+		switch {
+		case stage.Status == plan.Skipped && !stopped:
+			// Its `if` was false, so it is no part of this job.
+		case isEpisode(stage):
+			if stopped {
+				return NotMeasured, cause
+			}
+			if outcome, reason := judgeEnding(stage); outcome != Passed {
+				return outcome, reason
+			}
+			played, checked = true, false
+		case played && isChecker(stage):
+			switch {
+			case broken || !answered(stage):
+				missing = cmp.Or(missing, cause, describe(stage))
+			case !output[bool](stage, "passed"):
+				return NotPassed, stage.ID + " said no"
+			default:
+				checked = true
+			}
+		default:
+			broken = broken || stage.Status == plan.Error
+		}
+		if stage.Status.Stops() || stage.Status == plan.Interrupted {
+			stopped, cause = true, cmp.Or(cause, describe(stage))
+		}
+	}
+	switch {
+	case !played:
+		return NotMeasured, cmp.Or(cause, "no episode ran")
+	case missing != "" || !checked:
+		return NotMeasured, cmp.Or(missing, cause, "no checker judged the episode")
+	}
+	return Passed, ""
+}
+
+// judgeEnding gives Passed for an episode whose result is up to its checkers.
+func judgeEnding(stage plan.Result) (Outcome, string) {
+	switch ending := output[string](stage, "ending"); ending {
+	case "done_claimed", "max_steps":
+		return Passed, ""
+	case "action_rejected", "model_stopped":
+		return NotPassed, cmp.Or(stage.Message, ending)
+	}
+	return NotMeasured, describe(stage)
+}
+
+// isChecker leaves out a control, which judges a desktop and no episode.
+func isChecker(stage plan.Result) bool {
+	return stage.Uses == checkerStage && !output[bool](stage, "control")
+}
+
+// answered says that a checker gave a verdict. One that failed did: its `expect` judged that verdict.
+func answered(checker plan.Result) bool {
+	_, has := checker.Outputs["passed"]
+	return has && (checker.Status == plan.Passed || checker.Status == plan.Failed)
+}
+
+func describe(stage plan.Result) string {
+	if stage.Message == "" {
+		return fmt.Sprintf("%s: %s", stage.ID, stage.Status)
+	}
+	return fmt.Sprintf("%s: %s: %s", stage.ID, stage.Status, stage.Message)
+}
+
+// output is a stage's output, or zero if it left none of that type.
+func output[T any](stage plan.Result, name string) T {
+	var value T
+	_ = json.Unmarshal(stage.Outputs[name], &value) // a stage that did not run has no outputs
+	return value
+}
