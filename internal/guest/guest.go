@@ -1,0 +1,98 @@
+// Package guest is the client of a slot's guest server, which takes screenshots and runs commands.
+//
+// It sends each request once, to the given address alone, and believes no answer that it has not checked.
+package guest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/cuaplan/cuaplan/internal/plain"
+)
+
+const (
+	// MaxResponseBytes is above the size of an uncompressed 4K screenshot.
+	MaxResponseBytes = 64 << 20
+	// The guest ends a command after 120 s, and that answer says more than a timeout here would.
+	callTimeout = 130 * time.Second
+)
+
+// ErrNotSimulated is the simulated desktop's answer to a command that only a real one can run.
+var ErrNotSimulated = errors.New("the simulated desktop cannot run this command")
+
+// Without a reused connection net/http has no cause to send a request again, and a bare Transport knows no proxy.
+var httpClient = &http.Client{
+	Transport:     &http.Transport{DisableKeepAlives: true, DisableCompression: true},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// Client talks to one guest server, one call at a time: overlapping screenshots come back corrupt.
+type Client struct {
+	baseURL string
+	busy    chan struct{}
+}
+
+// New is the client of the guest at baseURL, such as "http://127.0.0.1:5000".
+func New(baseURL string) *Client {
+	return &Client{baseURL: strings.TrimRight(baseURL, "/"), busy: make(chan struct{}, 1)}
+}
+
+// call gives the body of a 200 response.
+func (c *Client) call(ctx context.Context, method, path string, header http.Header, body []byte) ([]byte, error) {
+	select {
+	case c.busy <- struct{}{}:
+		defer func() { <-c.busy }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, fmt.Errorf("timed out after %v", callTimeout))
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, c.baseURL+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, fmt.Errorf("the slot's address is wrong: %w", err)
+	}
+	request.Header = header
+	response, err := httpClient.Do(request)
+	if err != nil {
+		return nil, unanswered(ctx, path, err)
+	}
+	defer response.Body.Close()
+	data, err := readBody(response)
+	switch {
+	case err != nil:
+		return nil, unanswered(ctx, path, err)
+	case len(data) > MaxResponseBytes:
+		return nil, fmt.Errorf("the guest's answer to %s is over the limit of %d MiB", path, MaxResponseBytes>>20)
+	case response.StatusCode == http.StatusNotImplemented && response.Header.Get("Cuaplan-Mock") != "":
+		return nil, ErrNotSimulated
+	case response.StatusCode != http.StatusOK:
+		return nil, fmt.Errorf("the guest answered %s with HTTP %d (%s); see the guest server's log",
+			path, response.StatusCode, plain.Short(strings.TrimSpace(string(data)), 200))
+	}
+	return data, nil
+}
+
+// readBody reads one byte past the limit, into a buffer that need not grow if the length is known.
+func readBody(response *http.Response) ([]byte, error) {
+	var body bytes.Buffer
+	body.Grow(int(min(response.ContentLength, MaxResponseBytes)) + bytes.MinRead)
+	_, err := body.ReadFrom(io.LimitReader(response.Body, MaxResponseBytes+1))
+	return body.Bytes(), err
+}
+
+func unanswered(ctx context.Context, path string, err error) error {
+	if ctx.Err() != nil {
+		return fmt.Errorf("the guest had not answered %s: %w", path, context.Cause(ctx))
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	return fmt.Errorf("the guest did not answer %s (%w); check that the slot is up and its guest server is running", path, err)
+}
