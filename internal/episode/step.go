@@ -1,0 +1,92 @@
+package episode
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/cuaplan/cuaplan/internal/action"
+	"github.com/cuaplan/cuaplan/internal/record"
+)
+
+// Step is one model call and what came of it: a line of traj.jsonl. Its first fields are named
+// as in OSWorld's, for the tools that read those. Files are relative to the episode's folder.
+type Step struct {
+	Number  int       `json:"step_num"` // from 1
+	At      time.Time `json:"action_timestamp"`
+	Summary string    `json:"action"` // the actions in a few words
+	// Words is what the model said, without its thinking.
+	Words  string   `json:"response"`
+	Reward *float64 `json:"reward"` // always null: only a checker scores
+	Done   bool     `json:"done"`
+	Info   Info     `json:"info"`
+	// After is the newest screenshot when the step ended.
+	After string `json:"screenshot_file"`
+
+	// Seen is the screenshot that the model was answering; SentAs is the JPEG sent in its place, if any.
+	Seen          string `json:"seen_file"`
+	SentAs        string `json:"sent_as_file,omitempty"`
+	RequestSHA256 string `json:"request_sha256"`
+	RequestBytes  int    `json:"request_bytes"`
+	// StopReason is empty if the call got no answer.
+	StopReason string `json:"stop_reason"`
+	Thinking   string `json:"thinking,omitempty"`
+	Acts       []Act  `json:"actions"`
+	Bill
+	APISeconds         float64 `json:"api_seconds"`
+	EnvironmentSeconds float64 `json:"environment_seconds"`
+
+	record.Header
+	Label string `json:"label"`
+}
+
+// Info is set on an episode's last step.
+type Info struct {
+	Ending  Ending `json:"ending,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Act is one tool call of a step.
+type Act struct {
+	// Input is the call's input as the model wrote it.
+	Input string `json:"input"`
+	// Action has at most its Kind if the allowlist rejected the call.
+	Action action.Action `json:"action"`
+	// Verdict is Allow or Block. Rule and Reason say why a call was blocked, or allowed but not sent.
+	Verdict string `json:"verdict"`
+	Rule    string `json:"rule,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+	Script  string `json:"script"`
+	Status  Status `json:"status"`
+	// After is the screenshot taken after an action that was executed.
+	After string `json:"screenshot_file,omitempty"`
+}
+
+// The verdicts on a tool call.
+const (
+	Allow = "allow"
+	Block = "block"
+)
+
+// Status is what became of a tool call.
+type Status string
+
+// The statuses of a tool call.
+const (
+	Executed Status = "executed" // the guest ran it, and a valid screenshot followed
+	Blocked  Status = "blocked"
+	NotSent  Status = "not_sent" // allowed, but the episode ended first
+	Failed   Status = "failed"   // the guest failed, in the action or the screenshot after it
+	CutOff   Status = "cut_off"  // begun, and nobody knows how far it got
+)
+
+// Steps loads the traj.jsonl in dir.
+func Steps(dir string) ([]Step, error) {
+	var steps []Step
+	for step, err := range record.Entries[Step](filepath.Join(dir, TrajectoryFile)) {
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, step)
+	}
+	return steps, nil
+}

@@ -1,0 +1,44 @@
+package episode
+
+import (
+	"path/filepath"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+)
+
+// VerdictFile is the name of a checker's record.
+const VerdictFile = "checker.json"
+
+// Verdict is a checker.json: a checker's answer on whether the task is done.
+type Verdict struct {
+	record.Header
+	// EpisodeID is set by SaveVerdict. A control, which runs before any episode, has none.
+	EpisodeID string  `json:"episode_id,omitempty"`
+	Control   bool    `json:"control"`
+	Passed    bool    `json:"passed"`
+	Score     float64 `json:"score"`
+	// Evidence is what the checker gave as its reason, or what a guest command printed.
+	Evidence string `json:"evidence"`
+	// Where is "host" or "guest".
+	Where      string   `json:"where"`
+	Command    []string `json:"command"`
+	PassesWhen string   `json:"passes_when,omitempty"`
+	ExitCode   int      `json:"exit_code"`
+}
+
+// SaveVerdict writes v into checkerDir and adds it to the bundle of the episode in episodeDir, which a control leaves empty.
+func SaveVerdict(episodeDir, checkerDir string, v Verdict) error {
+	if !v.Control {
+		episode, err := Read(episodeDir)
+		if err != nil {
+			return err
+		}
+		v.EpisodeID = episode.ID
+	}
+	return record.WriteJSON(filepath.Join(checkerDir, VerdictFile), v)
+}
+
+// ReadVerdict loads the checker.json in checkerDir.
+func ReadVerdict(checkerDir string) (Verdict, error) {
+	return record.Read[Verdict](filepath.Join(checkerDir, VerdictFile))
+}
