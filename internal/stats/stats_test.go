@@ -1,0 +1,129 @@
+package stats
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+var (
+	pass    = Tally{Passed: 1}
+	fail    = Tally{NotPassed: 1}
+	missing = Tally{NotMeasured: 1}
+)
+
+func times(n int, task Tally) []Tally { return slices.Repeat([]Tally{task}, n) }
+
+// table lays out tasks that passed on both arms, on the arm alone, on the baseline alone and on neither.
+func table(both, armOnly, baselineOnly, neither int) (baseline, arm []Tally) {
+	return slices.Concat(times(both, pass), times(armOnly, fail), times(baselineOnly, pass), times(neither, fail)),
+		slices.Concat(times(both+armOnly, pass), times(baselineOnly+neither, fail))
+}
+
+func near(a, b Interval, digits int) bool {
+	tolerance := 0.5 * math.Pow10(-digits)
+	return math.Abs(a.Low-b.Low) <= tolerance && math.Abs(a.High-b.High) <= tolerance
+}
+
+// The published values here and below are those in the test suites of two R packages, ratesci
+// (tests/testthat/test3.R) and contingencytables (tests/testthat/test-ch2.R, test-ch8.R), under the names that they give.
+func TestRateMatchesPublishedWilsonIntervals(t *testing.T) {
+	for source, c := range map[string]struct {
+		passed, tasks int
+		want          Interval
+	}{
+		"Newcombe, 15 of 148": {15, 148, Interval{0.0624, 0.1605}},
+		"Newcombe, 0 of 20":   {0, 20, Interval{0, 0.1611}},
+		// Wilson's lower limit is 0.0061; with one pass the exact limit, 1-0.95^(1/29), takes its place.
+		"Newcombe, 1 of 29": {1, 29, Interval{1 - math.Pow(0.95, 1.0/29), 0.1718}},
+		// Likewise Wilson's upper limit is 0.9341; at 0.9469, three failures or more in 16 have a chance of 5%.
+		"Ligarden 2010": {13, 16, Interval{0.5699, 0.9469}},
+	} {
+		got := Estimate(slices.Concat(times(c.passed, pass), times(c.tasks-c.passed, fail)))
+		if !near(got.Interval, c.want, 4) {
+			t.Errorf("%s: got %.4f, want %.4f", source, got.Interval, c.want)
+		}
+	}
+}
+
+func TestDifferenceMatchesPublishedTangoIntervals(t *testing.T) {
+	for source, c := range map[string]struct {
+		cells  [4]int
+		want   Interval
+		digits int
+	}{
+		"Tango 1998, table VII": {[4]int{4, 9, 3, 16}, Interval{-0.027, 0.390}, 3},
+		"Bentur 2009":           {[4]int{1, 1, 7, 12}, Interval{-0.517, -0.026}, 3},
+		"Cavo 2012":             {[4]int{59, 6, 16, 80}, Interval{-0.1240, -0.0054}, 4},
+		"three pairs, one way":  {[4]int{0, 3, 0, 0}, Interval{-0.1230, 1}, 4},
+	} {
+		baseline, arm := table(c.cells[0], c.cells[1], c.cells[2], c.cells[3])
+		if got := Compare(baseline, arm, 0.05, 1); !near(got.Interval, c.want, c.digits) {
+			t.Errorf("%s: got %.4f, want %.4f", source, got.Interval, c.want)
+		}
+	}
+}
+
+func TestRepeatsThatAgreeAddNothing(t *testing.T) {
+	baseline, arm := table(5, 3, 1, 4)
+	repeated := func(tasks []Tally) (out []Tally) {
+		for i, task := range tasks {
+			out = append(out, Tally{Passed: task.Passed * (i + 2), NotPassed: task.NotPassed * (i + 2)})
+		}
+		return out
+	}
+	if once, often := Estimate(arm).Interval, Estimate(repeated(arm)).Interval; once != often {
+		t.Errorf("rate: %v once, %v repeated", once, often)
+	}
+	if once, often := Compare(baseline, arm, 0.05, 1), Compare(repeated(baseline), repeated(arm), 0.05, 1); once.Interval != often.Interval {
+		t.Errorf("difference: %v once, %v repeated", once.Interval, often.Interval)
+	}
+}
+
+func TestTasksThatAllAgreeLeaveRoomForOthers(t *testing.T) {
+	for _, task := range []Tally{{Passed: 9}, {NotPassed: 9}, {Passed: 3, NotPassed: 6}} {
+		tasks := times(10, task)
+		for _, interval := range []Interval{Estimate(tasks).Interval, Compare(tasks, tasks, 0.05, 1).Interval} {
+			if interval.High-interval.Low < 0.25 {
+				t.Errorf("ten tasks of %+v give %.3f", task, interval)
+			}
+		}
+	}
+}
+
+func TestEstimateWeighsTasksAlikeAndBoundsTheUnmeasured(t *testing.T) {
+	got := Estimate([]Tally{{Passed: 4}, {NotPassed: 1, NotMeasured: 3}, {NotMeasured: 4}, {Passed: 1, NotPassed: 3}})
+	if got.Tasks != 3 || *got.PassRate != 1.25/3 || got.WorstCase != 5.0/16 || got.BestCase != 12.0/16 {
+		t.Errorf("got %+v with rate %v", got, *got.PassRate)
+	}
+	if none := Estimate(times(5, missing)); none != (Rate{Interval: Interval{0, 1}, BestCase: 1}) {
+		t.Errorf("with nothing measured: %+v", none)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for name, c := range map[string]struct {
+		cells       [4]int
+		lost        int // more tasks, which passed on the baseline and were not measured on the arm
+		comparisons int
+		want        Verdict
+	}{
+		"nothing measured":                     {[4]int{}, 500, 1, Inconclusive},
+		"72 tasks agree":                       {[4]int{40, 0, 0, 32}, 0, 1, Inconclusive},
+		"73 tasks agree":                       {[4]int{40, 0, 0, 33}, 0, 1, Equivalent},
+		"300 agree and one is lost":            {[4]int{200, 0, 0, 100}, 1, 1, Equivalent},
+		"300 agree and 20 are lost":            {[4]int{200, 0, 0, 100}, 20, 1, Inconclusive},
+		"a clear gap":                          {[4]int{10, 15, 1, 10}, 0, 1, Different},
+		"a gap that two lost cannot close":     {[4]int{10, 15, 1, 10}, 2, 1, Different},
+		"a gap that ten lost could close":      {[4]int{10, 15, 1, 10}, 10, 1, Inconclusive},
+		"a real gap within the margin":         {[4]int{900, 20, 2, 900}, 0, 1, Equivalent},
+		"a narrow gap":                         {[4]int{59, 6, 16, 80}, 0, 1, Different},
+		"a narrow gap among three comparisons": {[4]int{59, 6, 16, 80}, 0, 3, Inconclusive},
+	} {
+		baseline, arm := table(c.cells[0], c.cells[1], c.cells[2], c.cells[3])
+		baseline, arm = append(baseline, times(c.lost, pass)...), append(arm, times(c.lost, missing)...)
+		if got := Compare(baseline, arm, 0.05, c.comparisons); got.Verdict != c.want {
+			t.Errorf("%s: got %+v, want %s", name, got, c.want)
+		}
+	}
+}
