@@ -87,3 +87,6 @@ func openingTokens(c contract.Contract, instruction string) int {
 
 // messageTokens bounds a user message: a screenshot and what frames it.
 func messageTokens(c contract.Contract) int { return c.Screen.Tokens() + 200 }
+
+// resultTokens bounds the answer to one more tool call in the same turn.
+const resultTokens = 100
