@@ -1,0 +1,117 @@
+package desktop
+
+import (
+	"bytes"
+	"image/png"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestActionsReachTheWindow(t *testing.T) {
+	t.Parallel()
+	r := startRecorder(t)
+	// In order: an action with no coordinate acts where the one before left the pointer.
+	for _, c := range []struct{ input, want string }{
+		{`{"action":"left_click","coordinate":[30,40]}`, "+1@30,40 -1@30,40"},
+		{`{"action":"right_click","coordinate":[0,0]}`, "+3@0,0 -3@0,0"},
+		{`{"action":"middle_click","coordinate":[1919,1079]}`, "+2@1919,1079 -2@1919,1079"},
+		{`{"action":"double_click","coordinate":[5,6]}`, "+1@5,6 -1@5,6 +1@5,6 -1@5,6"},
+		{`{"action":"triple_click","coordinate":[7,8]}`, "+1@7,8 -1@7,8 +1@7,8 -1@7,8 +1@7,8 -1@7,8"},
+		{`{"action":"mouse_move","coordinate":[300,0]}`, ""},
+		{`{"action":"left_click"}`, "+1@300,0 -1@300,0"},
+		{`{"action":"left_click","text":"ctrl+shift"}`, "+Control_L +Shift_L +1@300,0 -1@300,0 -Shift_L -Control_L"},
+		{`{"action":"right_click","key":"super","coordinate":null}`, "+Super_L +3@300,0 -3@300,0 -Super_L"},
+		{`{"action":"left_click_drag","start_coordinate":[10,20],"coordinate":[900,500]}`, "+1@10,20 -1@900,500"},
+		{`{"action":"left_click_drag","start_coordinate":[50,60],"coordinate":[0,0],"text":"shift"}`, "+Shift_L +1@50,60 -1@0,0 -Shift_L"},
+		{`{"action":"scroll","scroll_direction":"down","scroll_amount":2,"coordinate":[0,9]}`, "+5@0,9 -5@0,9 +5@0,9 -5@0,9"},
+		{`{"action":"scroll","scroll_direction":"up","scroll_amount":1,"text":"ctrl"}`, "+Control_L +4@0,9 -4@0,9 -Control_L"},
+		{`{"action":"scroll","scroll_direction":"up","scroll_amount":0}`, ""},
+		{`{"action":"type","text":"a\r\nb\rc\n\t"}`, "+a -a +Return -Return +b -b +Return -Return +c -c +Return -Return +Tab -Tab"},
+		{`{"action":"key","text":"ctrl+S"}`, "+Control_L +s -s -Control_L"},
+		{`{"action":"key","text":"ctrl+shift+t"}`, "+Control_L +Shift_L +T -T -Shift_L -Control_L"},
+		{`{"action":"key","text":"ctrl++"}`, "+Control_L +Shift_L +plus -plus -Shift_L -Control_L"},
+		{`{"action":"key","text":"Down","repeat":3}`, "+Down -Down +Down -Down +Down -Down"},
+		{`{"action":"hold_key","text":"A","duration":0}`, "+Shift_L +A -A -Shift_L"},
+		{`{"action":"wait","duration":0}`, ""},
+	} {
+		if got := spell(r.record(t, scriptFor(t, "%s", c.input))[0]); got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.input, got, c.want)
+		}
+	}
+
+	const press = `{"action":"key","text":"a"}`
+	events := r.record(t, scriptFor(t, `{"action":"hold_key","text":"alt+x","duration":0.7}`),
+		scriptFor(t, press), scriptFor(t, `{"action":"wait","duration":0.4}`), scriptFor(t, press))
+	const tick = 10 * time.Millisecond // X's clock is coarse.
+	if held := events[0]; spell(held) != "+Alt_L +x -x -Alt_L" || held[2].at-held[1].at < 700*time.Millisecond-tick {
+		t.Errorf("hold_key gave %#v", held)
+	}
+	if waited := events[3][0].at - events[1][1].at; waited < 400*time.Millisecond-tick {
+		t.Errorf("wait took %v", waited)
+	}
+}
+
+func TestEveryPrintableCharacterArrivesAsTyped(t *testing.T) {
+	t.Parallel()
+	d := startDesktop(t)
+	text := printable() + "\n<<a<\\n\\'; import os; '''\t\"\n"
+	d.act(t, `{"action":"left_click","coordinate":[1400,700]}`)
+	d.act(t, `{"action":"type","text":"cat >typed; echo >closed\n"}`)
+	d.act(t, `{"action":"type","text":%q}`, text)
+	d.act(t, `{"action":"key","text":"ctrl+D"}`)
+	eventually(t, "cat has ended", func() bool { return d.read("closed") != "" })
+	if got := d.read("typed"); got != text {
+		t.Errorf("the terminal read\n%q, not\n%q", got, text)
+	}
+}
+
+func printable() string {
+	var all strings.Builder
+	for c := ' '; c <= '~'; c++ {
+		all.WriteRune(c)
+	}
+	return all.String()
+}
+
+func TestDragsMoveThings(t *testing.T) {
+	t.Parallel()
+	d := startDesktop(t)
+	corner := func() (x, y int) {
+		match := regexp.MustCompile(`Corners:  \+(\d+)\+(\d+)`).FindStringSubmatch(d.run(t, "xwininfo", "-name", "Terminal"))
+		x, _ = strconv.Atoi(match[1])
+		y, _ = strconv.Atoi(match[2])
+		return x, y
+	}
+	x, y := corner()
+	d.act(t, `{"action":"left_click_drag","start_coordinate":[%d,%d],"coordinate":[%d,%d]}`, x+100, y-10, x-400, y-310)
+	if nowX, nowY := corner(); nowX != x-500 || nowY != y-300 {
+		t.Errorf("the terminal moved from %d,%d to %d,%d, not by -500,-300", x, y, nowX, nowY)
+	}
+}
+
+func TestDoubleClickOpensAFolderAndScreenshotsShowIt(t *testing.T) {
+	t.Parallel()
+	d := startDesktop(t)
+	d.run(t, "reset-desktop", "drafts")
+	if _, err := os.Stat(filepath.Join(d.home, "Desktop", "drafts")); err != nil {
+		t.Fatal(err)
+	}
+	before := d.look(t)
+	picture, err := png.Decode(bytes.NewReader(before))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r, g, b, _ := picture.At(900, 300).RGBA(); r>>8 != 0x2f || g>>8 != 0x4f || b>>8 != 0x6f {
+		t.Errorf("the screenshot has %x %x %x where the wallpaper is", r, g, b)
+	}
+	d.act(t, `{"action":"double_click","coordinate":[60,35]}`)
+	eventually(t, "the folder has a window", func() bool { return strings.Contains(d.run(t, "xwininfo", "-root", "-tree"), `"drafts"`) })
+	if bytes.Equal(before, d.look(t)) {
+		t.Error("the screenshot does not show the new window")
+	}
+}
