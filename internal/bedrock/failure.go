@@ -17,11 +17,11 @@ import (
 // Failure is a call that got no usable answer.
 type Failure struct {
 	// Message gives the cause and the remedy, and holds no ARN.
-	Message string
+	Message string `json:"message"`
 	// PossiblyBilled is false only if the model is known not to have run.
-	PossiblyBilled bool
+	PossiblyBilled bool `json:"possibly_billed"`
 	// BindingRefused says that the endpoint saw a thinking block under a history other than its own.
-	BindingRefused bool
+	BindingRefused bool `json:"binding_refused"`
 }
 
 const (

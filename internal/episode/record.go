@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/cuaplan/cuaplan/internal/bedrock"
-	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -34,11 +32,9 @@ type Record struct {
 
 	Ending Ending `json:"ending"`
 	// Message gives the cause of an ending that is a failure, and its remedy.
-	Message     string `json:"message,omitempty"`
-	Instruction string `json:"instruction"`
+	Message string `json:"message,omitempty"`
 	// FinalText is the words of the model's last response.
 	FinalText string `json:"final_text"`
-	Slot      string `json:"slot"`
 	// Steps counts model calls, Actions those that were carried out.
 	Steps   int `json:"steps"`
 	Actions int `json:"actions"`
@@ -50,24 +46,7 @@ type Record struct {
 	StartedAt          time.Time `json:"started_at"`
 	EndedAt            time.Time `json:"ended_at"`
 
-	Account  string           `json:"account"`
-	Endpoint bedrock.Endpoint `json:"endpoint"`
-	Prices   bedrock.Prices   `json:"prices"`
-	// PreflightSHA256 is the digest of the preflight.json that unlocked the episode.
-	PreflightSHA256 string `json:"preflight_sha256"`
-	contract.Frozen
-}
-
-// Bill is what some calls used and cost. Dollars are estimates.
-type Bill struct {
-	// Usage sums the calls that were answered.
-	Usage bedrock.Usage `json:"usage"`
-	// CostUSD is nil if the cost of any call is unknown.
-	CostUSD *float64 `json:"cost_usd"`
-	// ChargedUSD is what budgets count: each call of unknown cost at the most that it could cost.
-	ChargedUSD float64 `json:"charged_usd"`
-	// PossiblyBilled counts calls that got no answer but may have run.
-	PossiblyBilled int `json:"possibly_billed_calls"`
+	Setup
 }
 
 // Read loads the episode.json in dir.

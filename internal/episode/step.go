@@ -1,10 +1,15 @@
 package episode
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/action"
+	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -78,6 +83,51 @@ const (
 	Failed   Status = "failed"   // the guest failed, in the action or the screenshot after it
 	CutOff   Status = "cut_off"  // begun, and nobody knows how far it got
 )
+
+// Line is a step in a few words, safe for a terminal.
+func (s Step) Line() string {
+	switch {
+	case len(s.Acts) > 0:
+		return plain.Short(s.Summary, 100)
+	case s.StopReason == "":
+		return "no answer"
+	}
+	return plain.Short(strings.TrimSpace(s.StopReason+" "+s.Words), 100)
+}
+
+func summary(acts []Act) string {
+	parts := make([]string, len(acts))
+	for i, act := range acts {
+		parts[i] = act.String()
+	}
+	return strings.Join(parts, "; ")
+}
+
+// String is an act in a few words.
+func (a Act) String() string {
+	words := []string{cmp.Or(string(a.Action.Kind), a.Input)}
+	for _, point := range []*action.Point{a.Action.From, a.Action.At} {
+		if point != nil {
+			words = append(words, fmt.Sprintf("(%d, %d)", point.X, point.Y))
+		}
+	}
+	if a.Action.Direction != "" {
+		words = append(words, a.Action.Direction, strconv.Itoa(a.Action.Amount))
+	}
+	if a.Action.Text != "" {
+		words = append(words, strconv.Quote(a.Action.Text))
+	}
+	if a.Action.Repeat > 1 {
+		words = append(words, plain.Count(a.Action.Repeat, "time"))
+	}
+	if a.Action.Seconds > 0 {
+		words = append(words, fmt.Sprintf("%gs", a.Action.Seconds))
+	}
+	if a.Verdict == Block {
+		words = append(words, "[blocked]")
+	}
+	return strings.Join(words, " ")
+}
 
 // Steps loads the traj.jsonl in dir.
 func Steps(dir string) ([]Step, error) {

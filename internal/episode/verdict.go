@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
 // VerdictFile is the name of a checker's record.
@@ -28,14 +29,36 @@ type Verdict struct {
 
 // SaveVerdict writes v into checkerDir and adds it to the bundle of the episode in episodeDir, which a control leaves empty.
 func SaveVerdict(episodeDir, checkerDir string, v Verdict) error {
-	if !v.Control {
-		episode, err := Read(episodeDir)
-		if err != nil {
-			return err
-		}
-		v.EpisodeID = episode.ID
+	path := filepath.Join(checkerDir, VerdictFile)
+	if v.Control {
+		return record.WriteJSON(path, v)
 	}
-	return record.WriteJSON(filepath.Join(checkerDir, VerdictFile), v)
+	episode, err := Read(episodeDir)
+	if err != nil {
+		return err
+	}
+	v.EpisodeID = episode.ID
+	outcome, err := episode.outcome(filepath.Base(checkerDir), v)
+	if err != nil {
+		return err
+	}
+	if err := record.WriteJSON(path, v); err != nil {
+		return err
+	}
+	return trace.AddOutcome(filepath.Join(episodeDir, BundleDir), episode.Mock, outcome)
+}
+
+// outcome is a verdict's row in the bundle. Whatever the desktop shows, an episode that ended in a failure did not pass.
+func (r Record) outcome(checker string, v Verdict) (trace.Outcome, error) {
+	whole, err := record.Encode(v)
+	outcome := trace.Outcome{
+		ID: r.ID + ".outcome." + checker, EpisodeID: r.ID, Checker: checker, Ending: string(r.Ending),
+		EvidenceDigest: "sha256:" + r.digest(string(whole)), BodyRedacted: true,
+	}
+	if r.Ending.Counts() == ByChecker {
+		outcome.Passed, outcome.Score = v.Passed, &v.Score
+	}
+	return outcome, err
 }
 
 // ReadVerdict loads the checker.json in checkerDir.
