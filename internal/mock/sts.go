@@ -1,0 +1,52 @@
+package mock
+
+import (
+	"fmt"
+	"html"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// principals are the ARNs that STS can answer with. An assumed role's ends in an e-mail address, as real ones can.
+var principals = map[string]string{
+	"assumed_role": "arn:aws:sts::{account}:assumed-role/mock-evaluator/someone@example.com",
+	"user":         "arn:aws:iam::{account}:user/mock-evaluator",
+	"root":         "arn:aws:iam::{account}:root",
+	"empty":        "",
+}
+
+func arnOf(principal, account string) string {
+	return strings.Replace(principals[principal], "{account}", account, 1)
+}
+
+const (
+	identityXML = `<GetCallerIdentityResponse xmlns="https://sts.amazonaws.com/doc/2011-06-15/"><GetCallerIdentityResult>` +
+		`<Arn>%s</Arn><UserId>MOCKUSER</UserId><Account>%s</Account></GetCallerIdentityResult>` +
+		`<ResponseMetadata><RequestId>mock</RequestId></ResponseMetadata></GetCallerIdentityResponse>`
+	errorXML = `<ErrorResponse xmlns="https://sts.amazonaws.com/doc/2011-06-15/">` +
+		`<Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error><RequestId>mock</RequestId></ErrorResponse>`
+)
+
+func (s *Server) callerIdentity(w http.ResponseWriter, r *http.Request, body []byte) {
+	s.watch(AtSTS, r, body)
+	who, err := authenticate(r, body, "sts")
+	refuse := func(e awsError) {
+		send(w, e.status, "text/xml", fmt.Appendf(nil, errorXML, e.name, html.EscapeString(s.quoteCaller(e.message, who))))
+	}
+	if err != nil {
+		refuse(awsError{http.StatusForbidden, "SignatureDoesNotMatch", err.Error()})
+		return
+	}
+	if form, _ := url.ParseQuery(string(body)); form.Get("Action") != "GetCallerIdentity" {
+		refuse(awsError{http.StatusBadRequest, "InvalidAction", "the mock answers only GetCallerIdentity"})
+		return
+	}
+	fault := s.faultAt(AtSTS, int(s.stsCalls.Add(1)), subject{})
+	if e, ok := stsErrors[fault.kind]; ok {
+		refuse(e.saying(fault.message))
+	} else if !breakWire(w, r, fault) {
+		arn := arnOf(s.scenario.principal, who.account)
+		send(w, http.StatusOK, "text/xml", fmt.Appendf(nil, identityXML, html.EscapeString(arn), html.EscapeString(who.account)))
+	}
+}
