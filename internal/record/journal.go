@@ -58,6 +58,14 @@ func OpenLines(path string) (*os.File, error) {
 
 // Append returns once the entries are on disk. It is safe for concurrent use.
 func (j *Journal[T]) Append(entries ...T) error {
+	if err := j.Note(entries...); err != nil {
+		return err
+	}
+	return writeError(j.file.Sync()) // outside the lock, so that concurrent writers share a flush
+}
+
+// Note is Append for entries that nothing waits on: they survive the process, and the next Append flushes them.
+func (j *Journal[T]) Note(entries ...T) error {
 	var lines []byte
 	for _, entry := range entries {
 		line, err := json.Marshal(entry, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -67,15 +75,11 @@ func (j *Journal[T]) Append(entries ...T) error {
 		lines = append(append(lines, line...), '\n')
 	}
 	j.mu.Lock()
+	defer j.mu.Unlock()
 	if j.failed == nil {
 		_, j.failed = j.file.Write(lines)
 	}
-	err := j.failed
-	j.mu.Unlock()
-	if err == nil {
-		err = j.file.Sync() // outside the lock, so that concurrent writers share a flush
-	}
-	return writeError(err)
+	return writeError(j.failed)
 }
 
 // Close releases the file.
