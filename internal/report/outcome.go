@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -28,11 +29,16 @@ const (
 
 // Measured says whether an attempt has a result, pass or not, and so must never be run again.
 func Measured(attempt plan.Attempt) bool {
-	if withoutEpisode(attempt) {
-		return true
-	}
-	outcome, _ := judge(attempt.Stages)
+	outcome, _ := judge(attempt)
 	return outcome != NotMeasured
+}
+
+// judge gives an attempt's outcome and, unless it passed, the reason.
+func judge(attempt plan.Attempt) (Outcome, string) {
+	if withoutEpisode(attempt) {
+		return judgeStatuses(attempt.Stages)
+	}
+	return judgeEpisodes(attempt.Stages)
 }
 
 // withoutEpisode says that the attempt reached its end and that its plan has no episode.
@@ -41,11 +47,22 @@ func withoutEpisode(attempt plan.Attempt) bool {
 	return ended && !slices.ContainsFunc(attempt.Stages, isEpisode)
 }
 
+func judgeStatuses(stages []plan.Result) (Outcome, string) {
+	for _, stage := range stages {
+		switch {
+		case stage.Status == plan.Failed:
+			return NotPassed, describe(stage)
+		case stage.Status == plan.NotRun && !stage.Always:
+			return NotMeasured, describe(stage)
+		}
+	}
+	return Passed, ""
+}
+
 func isEpisode(stage plan.Result) bool { return stage.Uses == episodeStage }
 
-// judge reads stages in the order in which they ran, and gives the outcome with its reason.
-// One no settles it; a pass needs a yes from every checker.
-func judge(stages []plan.Result) (Outcome, string) {
+// judgeEpisodes reads stages in the order in which they ran. One no settles it; a pass needs a yes from every checker.
+func judgeEpisodes(stages []plan.Result) (Outcome, string) {
 	var (
 		played, checked bool   // an episode has ended; a checker has said yes since
 		stopped, broken bool   // the plan has stopped; a later verdict cannot be trusted
@@ -59,10 +76,14 @@ func judge(stages []plan.Result) (Outcome, string) {
 			if stopped {
 				return NotMeasured, cause
 			}
-			if outcome, reason := judgeEnding(stage); outcome != Passed {
-				return outcome, reason
+			switch endingOf(stage).Counts() {
+			case episode.NotMeasured:
+				return NotMeasured, describe(stage)
+			case episode.NotPassed:
+				return NotPassed, describe(stage)
+			case episode.ByChecker:
+				played, checked = true, false
 			}
-			played, checked = true, false
 		case played && isChecker(stage):
 			switch {
 			case broken || !answered(stage):
@@ -88,15 +109,13 @@ func judge(stages []plan.Result) (Outcome, string) {
 	return Passed, ""
 }
 
-// judgeEnding gives Passed for an episode whose result is up to its checkers.
-func judgeEnding(stage plan.Result) (Outcome, string) {
-	switch ending := output[string](stage, "ending"); ending {
-	case "done_claimed", "max_steps":
-		return Passed, ""
-	case "action_rejected", "model_stopped":
-		return NotPassed, cmp.Or(stage.Message, ending)
+// endingOf is empty for an episode that never began. One that a crash cut off has no outputs.
+func endingOf(stage plan.Result) episode.Ending {
+	ending := output[episode.Ending](stage, "ending")
+	if ending == "" && stage.CutOff {
+		return episode.Interrupted
 	}
-	return NotMeasured, describe(stage)
+	return ending
 }
 
 // isChecker leaves out a control, which judges a desktop and no episode.
@@ -112,9 +131,9 @@ func answered(checker plan.Result) bool {
 
 func describe(stage plan.Result) string {
 	if stage.Message == "" {
-		return fmt.Sprintf("%s: %s", stage.ID, stage.Status)
+		return fmt.Sprintf("%s (%s)", stage.ID, stage.Status)
 	}
-	return fmt.Sprintf("%s: %s: %s", stage.ID, stage.Status, stage.Message)
+	return fmt.Sprintf("%s (%s): %s", stage.ID, stage.Status, stage.Message)
 }
 
 // output is a stage's output, or zero if it left none of that type.

@@ -1,3 +1,125 @@
 // Package report turns sealed run folders into pass rates, paired comparisons and a page.
-// Start at outcome.go, which decides what counts as a result.
+//
+// Write, below, reads the shards (shards.go), lays each group's jobs out as tasks by arms
+// (grid.go), decides what counts as a result (outcome.go) and sums that up (arms.go).
 package report
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// The files of a report.
+const (
+	JSONFile = "report.json"
+	PageFile = "report.html"
+)
+
+// Options says what to compare.
+type Options struct {
+	// By is the matrix key whose values are the arms. If it is empty, that is `arm` where a matrix has it.
+	By string
+	// Margin is the largest difference in pass rate that does not matter.
+	Margin float64
+}
+
+// CallError says that the arguments are wrong, not the records.
+type CallError struct{ error }
+
+func wrongCall(format string, args ...any) error { return CallError{fmt.Errorf(format, args...)} }
+
+// Report is a report.json.
+type Report struct {
+	record.Header
+	Name          string    `json:"name"`
+	Mode          plan.Mode `json:"mode"`
+	Fingerprint   string    `json:"fingerprint"`
+	Shards        []Shard   `json:"shards"`
+	MissingShards []int     `json:"missing_shards"`
+	// ChargedUSD covers the whole run, preflights too.
+	ChargedUSD float64 `json:"charged_usd"`
+	Margin     float64 `json:"margin"`
+	// Notes holds what a reader must know before quoting a number.
+	Notes       []string     `json:"notes"`
+	Arms        []Arm        `json:"arms"`
+	Comparisons []Comparison `json:"comparisons"`
+	Jobs        []*Job       `json:"jobs"`
+
+	Groups []*Group `json:"-"`
+}
+
+// Write reports on the shards of one run, and saves the report in outDir.
+func Write(runDirs []string, outDir string, options Options) (Report, error) {
+	if !(options.Margin > 0 && options.Margin < 1) {
+		return Report{}, wrongCall("--margin is %v, and must lie between 0 and 1: 0.05 means five points of pass rate", options.Margin)
+	}
+	if err := checkOut(outDir); err != nil {
+		return Report{}, CallError{err}
+	}
+	shards, err := openShards(runDirs)
+	if err != nil {
+		return Report{}, err
+	}
+	report, err := build(shards, options)
+	if err != nil {
+		return Report{}, err
+	}
+	if err := writePage(report, outDir); err != nil {
+		return Report{}, err
+	}
+	return report, record.WriteJSON(filepath.Join(outDir, JSONFile), report)
+}
+
+func build(shards []Shard, options Options) (Report, error) {
+	groups, err := gather(shards)
+	if err != nil {
+		return Report{}, err
+	}
+	if err := checkKey(groups, options.By); err != nil {
+		return Report{}, err
+	}
+	run := shards[0].run
+	report := Report{
+		Header: record.NewHeader(run.Mock), Name: run.Name, Mode: run.Mode, Fingerprint: run.Fingerprint,
+		Shards: shards, MissingShards: missingShards(shards), Margin: options.Margin, Groups: groups,
+	}
+	for _, shard := range shards {
+		report.ChargedUSD += shard.run.SpentUSD
+	}
+	for _, group := range report.Groups {
+		group.layOut(options.By)
+		group.sumUp(options.Margin)
+		report.Arms = append(report.Arms, group.Arms...)
+		report.Comparisons = append(report.Comparisons, group.Comparisons...)
+		report.Jobs = append(report.Jobs, group.jobs...)
+	}
+	report.Notes = notes(report)
+	return report, nil
+}
+
+// checkOut refuses a folder that holds something, or that lies in a run folder and would break its seal.
+func checkOut(outDir string) error {
+	if err := record.RequireEmpty(outDir); err != nil {
+		return err
+	}
+	dir, err := filepath.Abs(outDir)
+	if err != nil {
+		return err
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if target, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = target
+		}
+		_, noRun := os.Stat(filepath.Join(dir, plan.RunFile))
+		_, noLabel := os.Stat(filepath.Join(dir, record.NoTrainingFile))
+		if errors.Join(noRun, noLabel) == nil {
+			return fmt.Errorf("%s is inside the run folder %s, whose seal it would break; name a folder outside it", outDir, dir)
+		}
+	}
+	return nil
+}

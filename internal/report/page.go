@@ -1,0 +1,131 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"maps"
+	"math"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/record"
+)
+
+//go:embed web
+var web embed.FS
+
+// page is what the templates in web/ read.
+type page struct {
+	Report
+	Style  template.CSS
+	Script template.JS
+	// ScriptHash lets the page's policy allow its own inline script and no other.
+	ScriptHash  string
+	MockWarning string
+}
+
+// writePage writes the page last, so that it never points at a file that is not there.
+func writePage(report Report, outDir string) error {
+	if err := writeTasks(report, outDir); err != nil {
+		return err
+	}
+	layout, err := template.New("page.html").Funcs(template.FuncMap{
+		"line": plain.Line, "count": plain.Count, "percent": percent, "percentRange": percentRange, "points": points,
+		"trimmed": trimmed, "dollars": dollars, "duration": duration, "rateAxis": rateAxis,
+		"minus": func(value float64) float64 { return -value },
+	}).ParseFS(web, "web/*.html")
+	if err != nil {
+		return err
+	}
+	script := embedded("dom.js", "marks.js", "pane.js", "viewer.js", "filter.js")
+	hash := sha256.Sum256([]byte(script))
+	var html bytes.Buffer
+	err = layout.Execute(&html, page{
+		Report: report, Style: template.CSS(embedded("page.css", "overview.css", "viewer.css")),
+		Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]), MockWarning: mockWarning,
+	})
+	if err != nil {
+		return err
+	}
+	return record.WriteFile(filepath.Join(outDir, PageFile), html.Bytes())
+}
+
+func embedded(names ...string) string {
+	var joined []byte
+	for _, name := range names {
+		data, _ := web.ReadFile("web/" + name) // they are part of the binary
+		joined = append(joined, data...)
+	}
+	// A browser hashes a script with LF line ends, however it was checked out.
+	return string(bytes.ReplaceAll(joined, []byte("\r"), nil))
+}
+
+func writeTasks(report Report, outDir string) error {
+	for _, dir := range []string{"", tasksDir, screenshotsDir} {
+		if err := record.MakeDir(filepath.Join(outDir, dir)); err != nil {
+			return err
+		}
+	}
+	var writers errgroup.Group
+	writers.SetLimit(runtime.GOMAXPROCS(0))
+	number := 0
+	for _, group := range report.Groups {
+		for _, task := range group.Tasks {
+			number++
+			task.Number = number
+			writers.Go(func() error { return writeTask(task, report.Header, outDir) })
+		}
+	}
+	return writers.Wait()
+}
+
+// Endings lists those that the group has, the model's own first.
+func (g *Group) Endings() []episode.Ending {
+	all := map[episode.Ending]int{}
+	for _, arm := range g.Arms {
+		maps.Copy(all, arm.Endings)
+	}
+	endings := slices.Sorted(maps.Keys(all))
+	slices.SortStableFunc(endings, func(a, b episode.Ending) int { return int(b.Counts() - a.Counts()) })
+	return endings
+}
+
+// axis places values along a plot's width.
+type axis struct{ low, high float64 }
+
+func rateAxis() axis { return axis{0, 1} }
+
+// DifferenceAxis is centred on zero, and just wide enough for the margin and every interval.
+func (g *Group) DifferenceAxis(margin float64) axis {
+	reach := margin
+	for _, c := range g.Comparisons {
+		reach = max(reach, -c.WithUnmeasured.Low, c.WithUnmeasured.High)
+	}
+	reach = min(1, math.Ceil(reach*10+0.1)/10)
+	return axis{-reach, reach}
+}
+
+// At is a value's place, as a length in SVG.
+func (a axis) At(value float64) string { return a.Between(a.low, value) }
+
+// Between is the length from one value to another.
+func (a axis) Between(from, to float64) string {
+	return fmt.Sprintf("%.2f%%", 100*(to-from)/(a.high-a.low))
+}
+
+// Ticks are the five values that get a grid line.
+func (a axis) Ticks() (ticks [5]float64) {
+	for i := range ticks {
+		ticks[i] = a.low + (a.high-a.low)*float64(i)/4
+	}
+	return ticks
+}

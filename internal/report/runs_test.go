@@ -1,0 +1,106 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// These build run folders that hold only a run.json, in shapes that would take a real run much arranging.
+
+func stage(id, uses string, status plan.Status, outputs ...string) plan.Result {
+	result := plan.Result{ID: id, Uses: uses, Status: status, Outputs: map[string]jsontext.Value{}}
+	for i := 0; i < len(outputs); i += 2 {
+		result.Outputs[outputs[i]] = jsontext.Value(outputs[i+1])
+	}
+	return result
+}
+
+func command(status plan.Status) plan.Result { return stage("command", "command", status) }
+
+func always(result plan.Result) plan.Result {
+	result.Always = true
+	return result
+}
+
+func ended(status plan.Status, ending string) plan.Result {
+	result := stage("episode", episodeStage, status, "ending", `"`+ending+`"`, "cost_usd", "0.25", "contract_hash", `"c0ffee"`, "screenshots_converted", "1")
+	result.SpentUSD = 0.25
+	return result
+}
+
+func checker(status plan.Status, passed bool) plan.Result {
+	return stage("checker", checkerStage, status, "passed", fmt.Sprint(passed))
+}
+
+var (
+	done    = ended(plan.Passed, "done_claimed")
+	yes     = checker(plan.Passed, true)
+	no      = checker(plan.Passed, false)
+	skipped = stage("checker", checkerStage, plan.Skipped)
+)
+
+// attempts turns each letter into an attempt: p passed, f not passed, e an endpoint error.
+func attempts(letters string) (all []plan.Attempt) {
+	for _, letter := range letters {
+		all = append(all, map[rune]plan.Attempt{
+			'p': {Status: plan.Passed, Seconds: 2, Stages: []plan.Result{done, yes}},
+			'f': {Status: plan.Passed, Seconds: 2, Stages: []plan.Result{done, no}},
+			'e': {Status: plan.Error, Seconds: 2, Stages: []plan.Result{ended(plan.Error, "endpoint_error"), skipped}},
+		}[letter])
+	}
+	return all
+}
+
+// experiment has a task for each row and an arm for each column; a cell is the attempts of its one job.
+func experiment(arms []string, rows ...[]string) plan.Run {
+	group := plan.Result{ID: "trial", Status: plan.Passed}
+	for i, row := range rows {
+		for column, letters := range row {
+			task := fmt.Sprintf("t%d", i)
+			group.Jobs = append(group.Jobs, plan.Job{
+				Key: task + "-" + arms[column], Repeat: 1, Attempts: attempts(letters),
+				Values: []plan.Label{{Key: "task", Name: task}, {Key: "arm", Name: arms[column]}},
+			})
+		}
+	}
+	return plan.Run{
+		Header: record.NewHeader(true), Name: "test", Status: plan.Passed, Mode: plan.DryRun, Fingerprint: "f",
+		Shard: plan.Shard{Count: 1}, Stages: []plan.Result{group},
+	}
+}
+
+func sealed(t testing.TB, run plan.Run) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "run")
+	if err := record.WriteJSON(filepath.Join(dir, plan.RunFile), run); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := record.Seal(dir); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func reportOn(t *testing.T, by string, runs ...plan.Run) (Report, error) {
+	t.Helper()
+	var dirs []string
+	for _, run := range runs {
+		dirs = append(dirs, sealed(t, run))
+	}
+	return Write(dirs, t.TempDir(), Options{By: by, Margin: 0.05})
+}
+
+func mustReport(t *testing.T, by string, runs ...plan.Run) Report {
+	t.Helper()
+	report, err := reportOn(t, by, runs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
