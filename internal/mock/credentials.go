@@ -51,7 +51,7 @@ var authorization = regexp.MustCompile(
 // authenticate accepts any key in a SigV4 signature. Only for its own does the mock know the
 // secret, and there it checks the signature too, which a wrong hash of the body would break.
 func authenticate(r *http.Request, body []byte, service string) (caller, error) {
-	parts := authorization.FindStringSubmatch(r.Header.Get("Authorization"))
+	parts := authorization.FindStringSubmatch(signatureOf(r))
 	signedAt, err := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date"))
 	if parts == nil || err != nil {
 		return caller{}, errors.New("the mock takes only requests signed with Signature Version 4, and no bearer token")
@@ -66,11 +66,13 @@ func authenticate(r *http.Request, body []byte, service string) (caller, error) 
 	}
 	again, sum := withOnly(r, strings.Split(signedHeaders, ";")), sha256.Sum256(body)
 	err = v4.NewSigner().SignHTTP(r.Context(), madeUp(account), again, hex.EncodeToString(sum[:]), service, region, signedAt)
-	if err != nil || !strings.HasSuffix(again.Header.Get("Authorization"), signature) {
+	if err != nil || !strings.HasSuffix(signatureOf(again), signature) {
 		return caller{}, errors.New("the request signature we calculated does not match the signature you provided")
 	}
 	return caller{cmp.Or(account, defaultAccount)}, nil
 }
+
+func signatureOf(r *http.Request) string { return r.Header.Get("Authorization") }
 
 // withOnly copies a request as its signer saw it.
 func withOnly(r *http.Request, headers []string) *http.Request {

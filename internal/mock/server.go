@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -69,9 +70,10 @@ func (s *Server) NewDesktop() (url string, release func()) {
 
 // listen refuses other interfaces, because the mock asks no caller who it is.
 func listen(address string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(address)
+	bare := strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/")
+	host, port, err := net.SplitHostPort(bare)
 	if err != nil {
-		host, port = "", address
+		host, port = "", bare
 	}
 	if host == "" || host == "localhost" {
 		host = "127.0.0.1"
@@ -123,7 +125,7 @@ func withBody(handle func(w http.ResponseWriter, r *http.Request, body []byte)) 
 
 func (s *Server) watch(at Place, r *http.Request, body []byte) {
 	if s.scenario.Watch != nil {
-		s.scenario.Watch(Received{At: at, Authorization: r.Header.Get("Authorization"), Body: bytes.Clone(body)})
+		s.scenario.Watch(Received{At: at, Authorization: signatureOf(r), Body: bytes.Clone(body)})
 	}
 }
 

@@ -68,7 +68,7 @@ func (d *Desktop) Look(screen image.Point) View {
 func Sample(screen image.Point, n int) View {
 	view := New().Look(screen)
 	view.window.selected = view.entries[n%view.count].name
-	view.window.pointer = cellArea(n % view.count).Min.Add(image.Pt(80, 70+n/view.count*16))
+	view.window.pointer = cellArea(n % view.count).Min.Add(image.Pt(80, 70+n/view.count*6))
 	return view
 }
 
