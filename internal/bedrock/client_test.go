@@ -1,0 +1,228 @@
+package bedrock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+
+	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/record"
+)
+
+const (
+	callerARN = "arn:aws:sts::123456789012:assumed-role/dev/ada@example.com"
+	finished  = `{"content":[{"type":"text","text":"Done."}],"stop_reason":"end_turn"}`
+)
+
+var madeUp = credentials.NewStaticCredentialsProvider("made-up", "made-up", "")
+
+// serve starts an endpoint, and gives a config that asks for retries and the count of requests that arrive.
+func serve(t *testing.T, handle http.HandlerFunc) (aws.Config, *atomic.Int32) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		handle(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return aws.Config{Region: "us-west-2", BaseEndpoint: &server.URL, Credentials: madeUp, RetryMaxAttempts: 5}, &requests
+}
+
+func invoke(ctx context.Context, t *testing.T, config aws.Config, caller Identity) ([]byte, *Failure) {
+	t.Helper()
+	client, err := NewClient(ctx, config, caller, contract.Default())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client.Invoke(ctx, NewConversation(contract.Default(), "Rename it.", 15, true).Ask(Image{MediaType: PNG, Data: []byte("png")}))
+}
+
+func refuse(status int, name, message string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.Header().Set("x-amzn-ErrorType", name)
+		w.Header().Set("Location", "/elsewhere")
+		w.WriteHeader(status)
+		fmt.Fprintf(w, `{"message":%q}`, message)
+	}
+}
+
+func answer(body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }
+}
+
+func TestEachFailureIsOneAttemptWithACauseAndNoARN(t *testing.T) {
+	for _, test := range []struct {
+		want   string
+		billed bool
+		handle http.HandlerFunc
+	}{
+		{"calls_per_minute", false, refuse(429, "ThrottlingException", "Too many requests")},
+		{"bedrock:InvokeModel", false, refuse(403, "AccessDeniedException:http://internal.example/", "User: "+callerARN+" is not authorized")},
+		{"sign in to AWS again", false, refuse(403, "InvalidSignatureException", "Signature expired\nx-amz-security-token:ada@example.com")},
+		{"rewrites requests", false, refuse(400, "ValidationException", "messages.1.content.0: Invalid `signature` in `thinking` block")},
+		{"content filter", true, refuse(400, "ValidationException", "Output blocked by content filtering policy")},
+		{"InternalServerException", true, refuse(500, "InternalServerException", "")},
+		{"ServiceUnavailableException", true, refuse(503, "ServiceUnavailableException", "")},
+		{"ModelTimeoutException", true, refuse(408, "ModelTimeoutException", "")},
+		{"HTTP 302", true, refuse(302, "", "")},
+		{"HTTP 307", true, refuse(307, "", "")},
+		{"HTTP 308", true, refuse(308, "", "")},
+		{"HTTP 502", true, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>"+callerARN, http.StatusBadGateway) }},
+		{"broke before it answered", true, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
+		{"not a message in JSON", true, answer("<html>\x1b[2J" + callerARN)},
+		{"lacks a stop_reason", true, answer(`{"content":[]}`)},
+		{"over the limit", true, answer(strings.Repeat(" ", maxResponseBytes+1))},
+	} {
+		t.Run(test.want, func(t *testing.T) {
+			config, requests := serve(t, test.handle)
+			_, failure := invoke(t.Context(), t, config, Identity{})
+			if failure == nil || !strings.Contains(failure.Message, test.want) || failure.PossiblyBilled != test.billed || requests.Load() != 1 {
+				t.Fatalf("%d requests gave %+v", requests.Load(), failure)
+			}
+			if strings.Contains(failure.Message, "ada@") || strings.Contains(failure.Message, "\x1b") {
+				t.Errorf("the message is not safe to keep: %q", failure.Message)
+			}
+		})
+	}
+}
+
+func TestAHangEndsAtTheDeadlineAndMayBeBilled(t *testing.T) {
+	config, _ := serve(t, func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	})
+	client, err := NewClient(t.Context(), config, Identity{}, contract.Default())
+	if err != nil || client.timeout < 10*time.Minute {
+		t.Fatal(client, err)
+	}
+	client.timeout = 300 * time.Millisecond
+	_, failure := client.Invoke(t.Context(), Request{Body: []byte("{}"), SHA256: record.Digest([]byte("{}"))})
+	if failure == nil || !failure.PossiblyBilled || !strings.Contains(failure.Message, "timed out") {
+		t.Errorf("got %+v", failure)
+	}
+}
+
+func TestAnEndpointThatIsDownIsNotBilled(t *testing.T) {
+	server := httptest.NewServer(nil)
+	server.Close()
+	_, failure := invoke(t.Context(), t, aws.Config{BaseEndpoint: &server.URL, Credentials: madeUp}, Identity{})
+	if failure == nil || failure.PossiblyBilled || !strings.Contains(failure.Message, "was not sent") {
+		t.Errorf("got %+v", failure)
+	}
+}
+
+func TestTheCallIsSignedOverItsBodyDespiteABearerToken(t *testing.T) {
+	t.Setenv("AWS_BEARER_TOKEN_BEDROCK", "someone-else")
+	config, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.URL.Path != "/model/us.anthropic.claude-opus-5-5/invoke" || !r.Close ||
+			r.Header.Get("Content-Type") != "application/json" || r.Header.Get("Accept") != "application/json" {
+			t.Errorf("got %s with %v", r.URL, r.Header)
+		}
+		if got, want := r.Header.Get("Authorization"), signature(t, r, body); got != want {
+			t.Errorf("signed as %q, want %q", got, want)
+		}
+		fmt.Fprint(w, finished)
+	})
+	if body, failure := invoke(t.Context(), t, config, Identity{}); failure != nil || string(body) != finished {
+		t.Errorf("got %s, %+v", body, failure)
+	}
+}
+
+// signature signs a received request again, from its real body and in the contract's region.
+func signature(t *testing.T, r *http.Request, body []byte) string {
+	again := r.Clone(t.Context())
+	again.Header.Del("Connection")
+	again.Header.Del("Accept-Encoding")
+	at, _ := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date"))
+	if err := v4.NewSigner().SignHTTP(t.Context(), madeUp.Value, again, record.Digest(body), "bedrock", "us-east-1", at); err != nil {
+		t.Error(err)
+	}
+	return again.Header.Get("Authorization")
+}
+
+func TestTheMockAndARealEndpointDoNotMix(t *testing.T) {
+	mockCaller := Identity{Endpoint: Endpoint{Kind: Mock}}
+	if _, err := NewClient(t.Context(), aws.Config{}, mockCaller, contract.Default()); err == nil {
+		t.Error("the mock's STS unlocked AWS")
+	}
+	config, _ := serve(t, answer(finished))
+	if _, failure := invoke(t.Context(), t, config, mockCaller); failure == nil {
+		t.Error("a real answer was taken for the mock's")
+	}
+	config, _ = serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Cuaplan-Mock", "1")
+		fmt.Fprint(w, finished)
+	})
+	if _, failure := invoke(t.Context(), t, config, Identity{}); failure == nil {
+		t.Error("the mock's answer was taken for a real one")
+	}
+}
+
+func TestTheEndpointIsNamedHoweverItWasSet(t *testing.T) {
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	t.Setenv("AWS_CONFIG_FILE", filepath.Join(t.TempDir(), "none"))
+	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(t.TempDir(), "none"))
+	for setting, want := range map[string]Endpoint{
+		"UNRELATED":                        {"https://bedrock-runtime.us-east-1.amazonaws.com", AWS},
+		"AWS_ENDPOINT_URL":                 {"http://127.0.0.1:9", Custom},
+		"AWS_ENDPOINT_URL_BEDROCK_RUNTIME": {"http://127.0.0.1:9", Custom},
+	} {
+		t.Run(setting, func(t *testing.T) {
+			t.Setenv(setting, "http://ada:secret@127.0.0.1:9/")
+			loaded, err := config.LoadDefaultConfig(t.Context(), config.WithCredentialsProvider(madeUp))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if client, err := NewClient(t.Context(), loaded, Identity{}, contract.Default()); err != nil || client.Endpoint != want {
+				t.Errorf("got %+v, %v", client, err)
+			}
+		})
+	}
+}
+
+func TestWhoAmI(t *testing.T) {
+	for arn, kind := range map[string]string{
+		callerARN:                             "assumed-role",
+		"arn:aws:iam::123456789012:user/root": "user",
+		"arn:aws:iam::123456789012:root":      "",
+		"not an arn":                          "",
+		"":                                    "",
+	} {
+		config, _ := serve(t, answer("<GetCallerIdentityResponse><GetCallerIdentityResult><Arn>"+arn+
+			"</Arn><Account>123456789012</Account></GetCallerIdentityResult></GetCallerIdentityResponse>"))
+		got, err := WhoAmI(t.Context(), config)
+		if kind == "" && !errors.Is(err, ErrPrincipalRefused) {
+			t.Errorf("%q was not refused: %v", arn, err)
+		}
+		if want := (Identity{"123456789012", kind, "us-west-2", Endpoint{*config.BaseEndpoint, Custom}}); kind != "" && (err != nil || got != want) {
+			t.Errorf("%q gave %+v, %v", arn, got, err)
+		}
+	}
+}
+
+func TestSTSIsAskedOnce(t *testing.T) {
+	config, requests := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "<ErrorResponse><Error><Code>Throttling</Code><Message>"+callerARN+"</Message></Error></ErrorResponse>", http.StatusServiceUnavailable)
+	})
+	if _, err := WhoAmI(t.Context(), config); err == nil || requests.Load() != 1 || strings.Contains(err.Error(), "ada@") {
+		t.Errorf("%d requests gave %v", requests.Load(), err)
+	}
+	config.Credentials = nil
+	if _, err := WhoAmI(t.Context(), config); err == nil || !strings.Contains(err.Error(), "no usable AWS credentials") || requests.Load() != 1 {
+		t.Errorf("without credentials: %v", err)
+	}
+}
