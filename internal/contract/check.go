@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -62,6 +63,15 @@ func (c Contract) Check() error {
 		errs = append(errs, errors.New(problem.Message))
 	}
 	return errors.Join(errs...)
+}
+
+// OrLargest gives each setting that bears on cost, and is not known yet, the largest value that it could have.
+func (c Contract) OrLargest() Contract {
+	c.MaxSteps, c.MaxTokens = cmp.Or(min(c.MaxSteps, maxImages), maxImages), cmp.Or(c.MaxTokens, maxOutputTokens)
+	if c.Screen.Tokens() == 0 {
+		c.Screen = Screen{2560, 1440}
+	}
+	return c
 }
 
 // CheckRegion refuses what cannot be the name of an AWS region.

@@ -72,7 +72,7 @@ func Default() Contract {
 	return Contract{
 		Model: Model, AnthropicVersion: AnthropicVersion, AnthropicBeta: AnthropicBeta, ToolType: ToolType, HistoryMode: HistoryMode,
 		Region: "us-east-1", Environment: Synthetic,
-		Effort: "max", EffortSource: "cuaplan's default; the model's own default is medium",
+		Effort: "max", EffortSource: "frozen by the plan; the model's own default is medium",
 		MaxTokens: 16000, MaxSteps: 15, SleepSeconds: 3, Screen: Screen{1920, 1080},
 		SystemPrompt: SystemPrompt, Cache: true, Image: ImageFit, MaxRequestBytes: 12_000_000,
 	}

@@ -94,7 +94,7 @@ func TestHashCoversEveryField(t *testing.T) {
 
 // Preflights are tied to this hash, so a change of a default or of the encoding voids them all.
 func TestHashIsTheSameOnAnyDay(t *testing.T) {
-	if got := Default().Hash(); got != "bab1c8cd8d4f168e5efa880224f8cc5c77ad833ddbc56964e4615941e79d0e2a" {
+	if got := Default().Hash(); got != "1d7dfd4802c998171f9ddd04c4a6ac67c1dfa56e5385d2f8aa60e8f2300acb94" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -65,3 +65,11 @@ func (h *History) afford(mostUSD float64) error {
 	}
 	return nil
 }
+
+// Estimate is the cost in words.
+func (b Bill) Estimate() string {
+	if b.CostUSD == nil {
+		return fmt.Sprintf("cost unknown, at most about $%.2f", b.ChargedUSD)
+	}
+	return fmt.Sprintf("about $%.2f", *b.CostUSD)
+}

@@ -107,7 +107,7 @@ func (h *History) Images() map[string]string {
 }
 
 // Derived gives the digest of each file that follows from an ended journal and its checkers'
-// verdicts, which are keyed by the name of the checker's folder.
+// verdicts, which are keyed by CheckerName.
 func (h *History) Derived(checkers map[string]Verdict) (map[string]string, error) {
 	files, err := h.files()
 	if err != nil {

@@ -193,6 +193,10 @@ func (p *player) write(e entry) error {
 	if err := p.history.apply(e); err != nil {
 		return err
 	}
+	// These reach the disk with the next call, action or end, so each needs no flush of its own.
+	if e.Start != nil || e.Screenshot != nil || e.Response != nil {
+		return p.journal.Note(e)
+	}
 	return p.journal.Append(e)
 }
 

@@ -38,7 +38,7 @@ func SaveVerdict(episodeDir, checkerDir string, v Verdict) error {
 		return err
 	}
 	v.EpisodeID = episode.ID
-	outcome, err := episode.outcome(filepath.Base(checkerDir), v)
+	outcome, err := episode.outcome(CheckerName(episodeDir, checkerDir), v)
 	if err != nil {
 		return err
 	}
@@ -46,6 +46,12 @@ func SaveVerdict(episodeDir, checkerDir string, v Verdict) error {
 		return err
 	}
 	return trace.AddOutcome(filepath.Join(episodeDir, BundleDir), episode.Mock, outcome)
+}
+
+// CheckerName tells apart the checkers of one episode: the stage's id, if it stands beside the episode's stage.
+func CheckerName(episodeDir, checkerDir string) string {
+	name, _ := filepath.Rel(filepath.Dir(episodeDir), checkerDir) // both are in one run's folder
+	return filepath.ToSlash(name)
 }
 
 // outcome is a verdict's row in the bundle. Whatever the desktop shows, an episode that ended in a failure did not pass.

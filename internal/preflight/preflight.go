@@ -5,9 +5,9 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -36,7 +36,7 @@ func Run(ctx context.Context, dir string, setup episode.Setup, frames [][]byte, 
 		err = runControl(ctx, dir, world)
 	}
 	result, finishErr := Finish(dir)
-	return result, errors.Join(err, finishErr)
+	return result, cmp.Or(err, finishErr)
 }
 
 // Finish derives preflight.json from the journals in dir. It serves after a crash too.

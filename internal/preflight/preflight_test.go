@@ -1,0 +1,176 @@
+package preflight
+
+import (
+	"bytes"
+	"context"
+	"image"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/mock"
+	"github.com/cuaplan/cuaplan/internal/mock/mocktest"
+)
+
+var size = image.Pt(800, 600)
+
+func run(t *testing.T, scenario string, control bool) (Record, *mocktest.Server, string) {
+	t.Helper()
+	server, dir, c := mocktest.Start(t, scenario), t.TempDir(), contract.Default()
+	c.Screen, c.MaxSteps = contract.Screen{Width: size.X, Height: size.Y}, 2
+	config := server.AWS(c.Region, "123456789012")
+	caller, err := bedrock.WhoAmI(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, err := bedrock.NewClient(t.Context(), config, caller, c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	spent := 0.0
+	setup := episode.Setup{Frozen: contract.Freeze(c), Prices: bedrock.ListPrices(), PreflightTurns: MinTurns, BindingControl: control}
+	result, err := Run(t.Context(), dir, setup, mock.Frames(size, 2), episode.World{
+		Model: model, Progress: func(string, ...any) {},
+		Reserve: func(context.Context, float64) (func(float64), error) { return func(usd float64) { spent += usd }, nil },
+	})
+	if err != nil || spent != result.ChargedUSD {
+		t.Fatalf("settled $%v for %+v: %v", spent, result, err)
+	}
+	return result, server, dir
+}
+
+func TestOutcomes(t *testing.T) {
+	for _, test := range []struct {
+		scenario string
+		control  bool
+		calls    int
+		answer   string
+		message  string
+		measured bool
+	}{
+		{"", false, 6, "", "", true},
+		{"", true, 7, Refused, "", true},
+		{"binding: false", true, 7, Accepted, "", true},
+		{"{binding: false, faults: [{at: preflight, call: 6, kind: internal_error, when: {instruction: try}}]}", true, 7, Unanswered, "binding control got no answer", false},
+		{"faults: [{at: preflight, call: 3, kind: throttling}]", true, 3, "", "ThrottlingException", false},
+		{"preflight: [{actions: [{action: left_click, coordinate: [1, 1]}]}]", true, 1, "", "only screenshot", true},
+		{"preflight: [{actions: [{action: screenshot}], repeat: 3}, {text: Enough.}]", false, 4, "", "after 4 of 6 turns", true},
+		{"preflight: [{actions: [{action: screenshot}], repeat: 6, without: [thinking]}]", true, 6, "", "signed_thinking_replayed", true},
+	} {
+		t.Run(test.scenario, func(t *testing.T) {
+			got, server, dir := run(t, test.scenario, test.control)
+			if got.Passed != (test.message == "") || !strings.Contains(got.Message, test.message) || got.BindingControl != test.answer || got.Measured() != test.measured {
+				t.Errorf("got %+v", got)
+			}
+			if calls := len(server.Received(mock.AtPreflight, mock.AtEpisode)); calls != test.calls || got.Calls != calls || len(server.Received(mock.AtScreenshot, mock.AtAction)) > 0 {
+				t.Errorf("%d calls were made, and %d recorded", calls, got.Calls)
+			}
+			stored, err := Read(filepath.Join(dir, FileName))
+			again, _, replayErr := Replay(dir)
+			if err != nil || replayErr != nil || !reflect.DeepEqual(stored, again) {
+				t.Errorf("stored %+v (%v), replayed %+v (%v)", stored, err, again, replayErr)
+			}
+		})
+	}
+}
+
+func TestEachCheckCanFail(t *testing.T) {
+	_, server, dir := run(t, "", false)
+	_, history, err := Replay(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct {
+		check, old, new string
+		from            int // the first request that is changed
+	}{
+		{"settings_never_change", `"effort":"max"`, `"effort":"low"`, 3},
+		{"settings_never_change", `"max_tokens":16000`, `"max_tokens":9`, 6},
+		{"settings_never_change", `Use only`, `Use also`, 2},
+		{"settings_never_change", `computer_20251124`, `computer_20250124`, 2},
+		{"history_is_append_only", `"role":"user"`, `"role": "user"`, 4},
+		{"signed_thinking_replayed", `"signature"`, `"autograph"`, 1},
+		{"six_screenshots_accepted", `"},{"type":"image"`, `"},{"type":"other"`, 1},
+	} {
+		var seen audit
+		for i, request := range server.Received(mock.AtPreflight) {
+			if i+1 >= test.from {
+				request.Body = bytes.ReplaceAll(request.Body, []byte(test.old), []byte(test.new))
+			}
+			seen.read(i+1, request.Body)
+		}
+		failed := slices.DeleteFunc(seen.checks(history), func(c Check) bool { return c.Passed })
+		if len(failed) != 1 || failed[0].Name != test.check {
+			t.Errorf("%s failed %+v", test.new, failed)
+		}
+	}
+}
+
+func TestAControlThatWasCutOffIsPossiblyBilled(t *testing.T) {
+	_, _, dir := run(t, "", true)
+	path := filepath.Join(dir, controlFile)
+	data, err := os.ReadFile(path)
+	if err != nil || os.WriteFile(path, data[:len(data)-5], 0o600) != nil {
+		t.Fatal(err)
+	}
+	if got, err := Finish(dir); err != nil || got.Passed || got.PossiblyBilled != 1 || got.CostUSD != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestUnlocks(t *testing.T) {
+	aws, fake := bedrock.Endpoint{URL: "https://a", Kind: bedrock.AWS}, bedrock.Endpoint{URL: "http://m", Kind: bedrock.Mock}
+	for _, test := range []struct {
+		want   string
+		change func(*Record, *episode.Setup)
+	}{
+		{"", func(*Record, *episode.Setup) {}},
+		{"", func(_ *Record, s *episode.Setup) { s.Endpoint, s.Account = fake, "2" }},
+		{"for the contract", func(_ *Record, s *episode.Setup) { s.Hash = "other" }},
+		{"for the contract", func(_ *Record, s *episode.Setup) { s.Hash, s.Endpoint = "other", fake }},
+		{"did not pass", func(r *Record, _ *episode.Setup) { r.Passed = false }},
+		{"against the mock", func(r *Record, _ *episode.Setup) { r.Mock = true }},
+		{"in account", func(_ *Record, s *episode.Setup) { s.Account = "2" }},
+		{"calls now go to", func(_ *Record, s *episode.Setup) { s.Endpoint.URL = "https://b" }},
+	} {
+		proof := Record{Passed: true, ContractHash: "hash", Account: "1", Endpoint: aws}
+		setup := episode.Setup{Frozen: contract.Frozen{Hash: "hash"}, Account: "1", Endpoint: aws}
+		test.change(&proof, &setup)
+		if err := proof.Unlocks(setup); (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
+			t.Errorf("want %q, got %v", test.want, err)
+		}
+	}
+}
+
+func TestARecordThatContradictsItselfIsRefused(t *testing.T) {
+	failed, _, _ := run(t, "faults: [{at: preflight, call: 3, kind: throttling}]", false)
+	passed, _, _ := run(t, "", false)
+	failed.Passed, failed.Message, passed.Mock = true, "", false
+	if failed.Check() == nil || passed.Check() == nil {
+		t.Error(failed.Check(), passed.Check())
+	}
+}
+
+func TestLoadFrames(t *testing.T) {
+	dir, frames := t.TempDir(), mock.Frames(size, 2)
+	if _, err := LoadFrames(dir, size, 6); err == nil {
+		t.Error("an empty folder was accepted")
+	}
+	for name, data := range map[string][]byte{"b shot.PNG": frames[1], "a.png": frames[0], "._a.png": {0}, "Thumbs.db": {0}} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := LoadFrames(dir, size, 6); err != nil || !reflect.DeepEqual(got, frames) {
+		t.Errorf("got %d frames, %v", len(got), err)
+	}
+	if _, err := LoadFrames(dir, image.Pt(1920, 1080), 6); err == nil || !strings.Contains(err.Error(), `"a.png"`) {
+		t.Errorf("the wrong size gave %v", err)
+	}
+}
