@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/png"
 	"maps"
+	"math/rand/v2"
 	"path"
 	"slices"
 	"strings"
@@ -152,11 +153,11 @@ func TestTheHomeFolderFillsUp(t *testing.T) {
 	if result, _ := d.Run(argv); !strings.Contains(result.Stderr, "No space left") || len(d.files) != maxFiles {
 		t.Errorf("%d files, and %+v", len(d.files), result)
 	}
-	checkSound(t, d, image.Pt(320, 180))
+	checkPicture(t, d, image.Pt(320, 180))
 }
 
-// checkSound requires a tree without orphans, a window on things that exist, and a picture of it.
-func checkSound(t *testing.T, d *Desktop, screen image.Point) {
+// checkSound requires a tree without orphans and a window on things that exist.
+func checkSound(t *testing.T, d *Desktop) {
 	for name := range d.files {
 		if name != home && (d.files[path.Dir(name)] != folder || name != path.Clean(name)) {
 			t.Errorf("%q is in no folder", name)
@@ -165,12 +166,21 @@ func checkSound(t *testing.T, d *Desktop, screen image.Point) {
 	if w := d.window; d.files[w.dir] != folder || d.files[d.selectedPath()] == absent || w.editor.open && w.selected == "" {
 		t.Errorf("the window shows what is not there: %+v", w)
 	}
+}
+
+func checkPicture(t *testing.T, d *Desktop, screen image.Point) {
 	if picture, err := png.Decode(bytes.NewReader(d.Look(screen).PNG())); err != nil || picture.Bounds().Size() != screen {
 		t.Errorf("no picture of %v: %v", screen, err)
 	}
 }
 
-// FuzzDesktop takes each line as a script or, if it is none, as a command.
+// enter takes a line as a script or, if it is none, as a command.
+func enter(d *Desktop, line string) {
+	if !perform(d, line) {
+		_, _ = d.Run(strings.Fields(line))
+	}
+}
+
 func FuzzDesktop(f *testing.F) {
 	for i, c := range scripts {
 		command := commands[i%len(commands)].line
@@ -180,10 +190,28 @@ func FuzzDesktop(f *testing.F) {
 	f.Fuzz(func(t *testing.T, lines string, width, height uint8) {
 		d := New()
 		for line := range strings.SplitSeq(lines, "\n") {
-			if !perform(d, line) {
-				_, _ = d.Run(strings.Fields(line))
-			}
+			enter(d, line)
+			checkSound(t, d)
 		}
-		checkSound(t, d, image.Pt(int(width)+1, int(height)+1))
+		checkPicture(t, d, image.Pt(int(width)+1, int(height)+1))
 	})
+}
+
+// Mutated text is seldom a script, so this shuffles whole statements and commands to reach the rare states.
+func TestAnyOrderOfStepsLeavesItSound(t *testing.T) {
+	var steps []string
+	for _, c := range scripts {
+		steps = slices.AppendSeq(steps, strings.SplitSeq(c.script, "; "))
+	}
+	for _, c := range commands {
+		steps = slices.AppendSeq(steps, strings.SplitSeq(c.line, "; "))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		d := New()
+		for range 60 {
+			enter(d, steps[random.IntN(len(steps))])
+			checkSound(t, d)
+		}
+	}
 }
