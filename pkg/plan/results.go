@@ -68,7 +68,9 @@ type Result struct {
 	Message string `json:"message,omitempty"`
 	Always  bool   `json:"always,omitzero"`
 	// CutOff says that an interruption or a crash ended the stage.
-	CutOff   bool    `json:"cut_off,omitzero"`
+	CutOff bool `json:"cut_off,omitzero"`
+	// Unmet says that an `always` stage was skipped for want of an output.
+	Unmet    bool    `json:"unmet,omitzero"`
 	Seconds  float64 `json:"seconds"`
 	SpentUSD float64 `json:"spent_usd,omitzero"`
 	// Dir is the stage's folder, relative to the run's. It exists only if the stage wrote something.
@@ -81,6 +83,8 @@ type Result struct {
 	// Jobs lists every job of a group, those of other shards too.
 	Jobs []Job `json:"jobs,omitempty"`
 
+	// Reused says that a resumption took the result from the record.
+	Reused bool `json:"-"`
 	// Took holds the handles that the stage took, while the run lasts.
 	Took []Handle `json:"-"`
 }

@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
+)
+
+// takeFingerprint hashes what a plan does: its stages, the params that they read and the files that they load.
+// Comments, layout, the order of keys and the place of the plan's folder do not count.
+func (p *Plan) takeFingerprint(stages *source.Node) string {
+	hash := sha256.New()
+	writeStages(hash, stages)
+	for _, name := range slices.Sorted(maps.Keys(p.params)) {
+		if param := p.params[name]; param.pinned.Load() {
+			value := param.value
+			if param.typ == pathType && value != "" {
+				value, _ = filepath.Rel(p.dir, value.(string)) // both are absolute
+			}
+			fmt.Fprintf(hash, "param %q %#v\n", name, value)
+		}
+	}
+	digests := p.files.Digests()
+	for _, path := range slices.Sorted(maps.Keys(digests)) {
+		fmt.Fprintf(hash, "file %q %s\n", path, digests[path])
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func writeStages(w io.Writer, stages *source.Node) {
+	for _, step := range stages.Items {
+		fmt.Fprint(w, "stage(")
+		for _, entry := range pinnedEntries(step) {
+			fmt.Fprintf(w, "%q:", entry.Key)
+			switch entry.Key {
+			case "stages":
+				writeStages(w, entry.Value)
+			case "with":
+				writeNode(w, &source.Node{Kind: source.Map, Entries: pinnedEntries(entry.Value)})
+			default:
+				writeNode(w, entry.Value)
+			}
+		}
+		fmt.Fprint(w, ")")
+	}
+}
+
+func pinnedEntries(node *source.Node) []source.Entry {
+	entries := slices.DeleteFunc(slices.Clone(node.Entries), func(e source.Entry) bool { return slices.Contains(looseKeys, e.Key) })
+	slices.SortFunc(entries, func(a, b source.Entry) int { return strings.Compare(a.Key, b.Key) })
+	return entries
+}
+
+// writeNode keeps the order of keys, which in a matrix decides the jobs' keys.
+func writeNode(w io.Writer, node *source.Node) {
+	fmt.Fprintf(w, "(%d %T %q", node.Kind, node.Value, node.Text)
+	for _, item := range node.Items {
+		writeNode(w, item)
+	}
+	for _, entry := range node.Entries {
+		fmt.Fprintf(w, "%q:", entry.Key)
+		writeNode(w, entry.Value)
+	}
+	fmt.Fprint(w, ")")
+}

@@ -1,0 +1,145 @@
+// Package formula compiles and evaluates the expressions of a plan, on top of expr. It resolves
+// every name itself, so that a misspelt one is an error with a remedy and never a silent nil, and
+// it bounds the work of an evaluation. Start with Compile.
+package formula
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/types"
+	"github.com/expr-lang/expr/vm"
+)
+
+// Formula is a compiled expression.
+type Formula struct {
+	Source string
+	Refs   []*Ref
+	// Type is what the expression yields, or nil if only its value will tell.
+	Type    reflect.Type
+	program *vm.Program
+}
+
+// Mistake is something wrong at a byte offset of an expression.
+type Mistake struct {
+	Offset  int
+	Message string
+}
+
+// Scope is what an expression may name.
+type Scope struct {
+	// Resolve says how many leading names of a path stand for one value, and that value's type (nil for any).
+	// With an error, the count is that of the names before the wrong one.
+	Resolve func(path []string) (int, reflect.Type, error)
+	Files   *Files
+}
+
+// unsteady builtins vary from call to call or from machine to machine; `repeat` is also a job's number.
+var unsteady = []string{"now", "date", "timezone", "keys", "values", "toPairs", "repeat"}
+
+// Compile checks an expression's syntax, names and types.
+func Compile(source string, scope Scope) (*Formula, []Mistake) {
+	config := conf.CreateNew()
+	for _, name := range unsteady {
+		config.Disabled[name] = true
+		delete(config.Builtins, name)
+	}
+	expr.Function("glob", scope.Files.glob, new(func(string) []string))(config)
+	expr.Function("load", scope.Files.load, new(func(string) []any))(config)
+	if strings.TrimSpace(source) == "" {
+		return nil, []Mistake{{0, "the expression is empty"}}
+	}
+	tree, err := parser.ParseWithConfig(source, config)
+	if err != nil {
+		return nil, []Mistake{libraryMistake(source, err, "cannot read this expression: ")}
+	}
+	refs, mistakes := resolveRefs(tree, source, config, scope)
+	if mistakes != nil {
+		return nil, mistakes
+	}
+	formula := &Formula{Source: strings.TrimSpace(source), Refs: refs}
+	if err := formula.build(tree, config); err != nil {
+		return nil, []Mistake{libraryMistake(source, err, "")}
+	}
+	return formula, nil
+}
+
+func (f *Formula) build(tree *parser.Tree, config *conf.Config) (err error) {
+	env := types.Map{}
+	for _, ref := range f.Refs {
+		env[ref.variable] = exprType(ref.Type, 0)
+	}
+	config.WithEnv(env)
+	if f.Type, err = checker.Check(tree, config); err != nil {
+		return err
+	}
+	if _, alone := tree.Node.(*ast.IdentifierNode); alone && len(f.Refs) == 1 {
+		f.Type = f.Refs[0].Type
+	} else if f.Type.Kind() == reflect.Interface {
+		f.Type = nil
+	}
+	guard(tree, config)
+	config.WithEnv(map[string]any{})
+	f.program, err = compiler.Compile(tree, config)
+	return err
+}
+
+// Eval computes the expression from the value of each of its Refs, in their order.
+func (f *Formula) Eval(values []any) (any, error) {
+	env := make(map[string]any, len(values)+1)
+	env[meterName] = newMeter()
+	for i, ref := range f.Refs {
+		env[ref.variable] = values[i]
+	}
+	result, err := vm.Run(f.program, env)
+	if err != nil {
+		return nil, errors.New(libraryMistake(f.Source, err, "").Message)
+	}
+	return Plain(result), nil
+}
+
+var (
+	goList    = regexp.MustCompile(`\[\](interface \{\}|map\[string\]interface \{\}|\w+)`)
+	goToken   = regexp.MustCompile(`unexpected token \w+\((".*")\)`)
+	goWording = strings.NewReplacer(
+		"map[string]interface {}", "map", "interface {}", "any value", "float64", "float", "time.Duration", "duration",
+		"formula.Opaque", "handle", "<nil>", "nil", "unexpected token EOF", "it ends too early",
+		"interface conversion: ", "", "reflect: ", "", "runtime error: ", "")
+)
+
+// libraryMistake rewords an error of expr, which speaks of Go's types.
+func libraryMistake(source string, err error, prefix string) Mistake {
+	mistake := Mistake{Message: err.Error()}
+	if located, ok := errors.AsType[*file.Error](err); ok {
+		mistake = Mistake{byteOffset(source, located.From), located.Message}
+	}
+	message := goToken.ReplaceAllString(goList.ReplaceAllString(mistake.Message, "list"), "unexpected $1")
+	mistake.Message = prefix + goWording.Replace(message)
+	if strings.HasSuffix(message, `unexpected "="`) {
+		mistake.Message += "; compare with =="
+	}
+	return mistake
+}
+
+func byteOffset(source string, runes int) int {
+	for offset := range source {
+		if runes--; runes < 0 {
+			return offset
+		}
+	}
+	return len(source)
+}
+
+func mistakef(offset int, format string, args ...any) Mistake {
+	return Mistake{offset, fmt.Sprintf(format, args...)}
+}

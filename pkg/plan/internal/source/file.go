@@ -1,0 +1,86 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// File is a text file that can show its lines.
+type File struct {
+	Data  []byte
+	lines []string
+}
+
+// ReadLimited reads a regular file of at most limit bytes. Its error does not repeat the path.
+func ReadLimited(path string, limit int64) ([]byte, error) {
+	var data []byte
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+	case !info.Mode().IsRegular():
+		err = errors.New("it is not a regular file")
+	case info.Size() > limit:
+		err = fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	default:
+		data, err = os.ReadFile(path)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return data, err
+}
+
+// NewFile wraps the content of a file.
+func NewFile(data []byte) *File {
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
+	return &File{Data: data, lines: strings.Split(text, "\n")}
+}
+
+// Line returns a line without its ending, or "" if there is no such line.
+func (f *File) Line(number int) string {
+	if number < 1 || number > len(f.lines) {
+		return ""
+	}
+	return f.lines[number-1]
+}
+
+// Locate finds where the byte at offset of a scalar's Text stands. Quotes and folding move text about, so it
+// looks for the word that starts there, and settles for the start of the scalar.
+func (f *File) Locate(node *Node, offset int) Pos {
+	if offset < 0 || offset >= len(node.Text) {
+		return node.Pos
+	}
+	_, width := utf8.DecodeRuneInString(node.Text[offset:])
+	word := node.Text[offset:]
+	if end := strings.IndexFunc(word[width:], func(r rune) bool { return !unicode.IsLetter(r) }); end >= 0 {
+		word = word[:width+end]
+	}
+	skip := strings.Count(node.Text[:offset], word)
+	last := min(len(f.lines), node.Line+strings.Count(node.Text, " ")+strings.Count(node.Text, "\n")+1)
+	for number := node.Line; number <= last; number++ {
+		line, from := f.Line(number), 0
+		if runes := []rune(line); number == node.Line {
+			from = len(string(runes[:min(max(node.Column-1, 0), len(runes))]))
+			from = min(from, len(line))
+			if strings.HasPrefix(line[from:], `"`) || strings.HasPrefix(line[from:], "'") {
+				from++
+			}
+		}
+		for {
+			found := strings.Index(line[from:], word)
+			if found < 0 {
+				break
+			}
+			if skip--; skip < 0 {
+				return Pos{number, utf8.RuneCountInString(line[:from+found]) + 1}
+			}
+			from += found + len(word)
+		}
+	}
+	return node.Pos
+}

@@ -1,0 +1,123 @@
+// Package plan is the plan language and its runner. It knows nothing of what stages do.
+//
+// To write a stage, start at Spec. To follow a plan, start at Load, which compiles it (step.go) and rehearses
+// it with all that is known beforehand (rehearse.go), and go on to Plan.Run (runner.go).
+package plan
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// Spec defines a stage as a function from In to Out. The fields of those two structs, with
+// their tags, are the only statement of the stage's interface; see Field.
+type Spec[In, Out any] struct {
+	Name    string
+	Summary string
+	// Run does the work. The stage passes on a nil error, fails on one from Fail, is not run on one
+	// from LeaveOut, and is an error on any other. Later stages get its outputs in every case.
+	Run func(ctx context.Context, call *Call, in In) (Out, error)
+	// Check judges the inputs that are known before the run, and all of them just before Run.
+	// It must be cheap and change nothing. The outputs that it returns, if not zero, are known to later Checks.
+	Check func(review *Review, in In) Out
+	// Safe says that a dry run may run the stage.
+	Safe bool
+	// Unsafe takes the place of Safe where that depends on the inputs: it says what a dry run must leave out, or "".
+	Unsafe func(in In) string
+	// Repeatable lets a resumed run try the stage again if it did not pass.
+	Repeatable bool
+	// Resets says that, as an `always` stage of a group, the stage resets the slot.
+	Resets bool
+	// Timeout is the default of the plan's `timeout`.
+	Timeout time.Duration
+	// Describe gives the key result for the terminal.
+	Describe func(out Out) string
+	// Recover finishes the records that a crash left in the stage's folder, and says what was spent.
+	Recover func(dir string) (spentUSD float64, err error)
+}
+
+// Stage is a Spec with its types erased.
+type Stage struct {
+	Name    string
+	Summary string
+	Inputs  []Field
+	Outputs []Field
+
+	in                 reflect.Type
+	repeatable, resets bool
+	timeout            time.Duration
+	run                func(context.Context, *Call, reflect.Value) (reflect.Value, string, error)
+	check              func(*Review, reflect.Value) reflect.Value
+	unsafe             func(reflect.Value) string
+	recover            func(string) (float64, error)
+}
+
+// NewStage makes a stage of spec. It panics if the tags of In or Out are wrong, which is a bug in the stage.
+func NewStage[In, Out any](spec Spec[In, Out]) *Stage {
+	return &Stage{
+		Name: spec.Name, Summary: spec.Summary,
+		Inputs: fieldsOf(reflect.TypeFor[In]()), Outputs: fieldsOf(reflect.TypeFor[Out]()),
+		in: reflect.TypeFor[In](), repeatable: spec.Repeatable, resets: spec.Resets, timeout: spec.Timeout, recover: spec.Recover,
+		run: func(ctx context.Context, call *Call, in reflect.Value) (reflect.Value, string, error) {
+			out, err := spec.Run(ctx, call, in.Interface().(In))
+			if err != nil || spec.Describe == nil {
+				return reflect.ValueOf(out), "", err
+			}
+			return reflect.ValueOf(out), spec.Describe(out), nil
+		},
+		check: func(review *Review, in reflect.Value) reflect.Value {
+			var out Out
+			if spec.Check != nil {
+				out = spec.Check(review, in.Interface().(In))
+			}
+			return reflect.ValueOf(out)
+		},
+		unsafe: func(in reflect.Value) string {
+			if spec.Unsafe != nil {
+				return spec.Unsafe(in.Interface().(In))
+			} else if spec.Safe {
+				return ""
+			}
+			return "would run " + spec.Name + ", which is not marked safe in a dry run"
+		},
+	}
+}
+
+// Registry is the stages that a plan may use. Append to it to add one.
+type Registry []*Stage
+
+// Find returns the stage of that name, or nil. Of two with one name, the later wins.
+func (r Registry) Find(name string) *Stage {
+	for _, stage := range slices.Backward(r) {
+		if stage.Name == name {
+			return stage
+		}
+	}
+	return nil
+}
+
+// Names lists the stages in their order.
+func (r Registry) Names() []string {
+	names := make([]string, len(r))
+	for i, stage := range r {
+		names[i] = stage.Name
+	}
+	return names
+}
+
+// ending is an error that gives a stage a status other than Error.
+type ending struct {
+	status Status
+	error
+}
+
+func (e ending) Unwrap() error { return e.error }
+
+// Fail is the error of a stage that did its work and found that the answer is no.
+func Fail(format string, args ...any) error { return ending{Failed, fmt.Errorf(format, args...)} }
+
+// LeaveOut is the error of a stage that a dry run cannot carry out. In any other run it is an ordinary error.
+func LeaveOut(would string) error { return ending{NotRun, fmt.Errorf("%s", would)} }
