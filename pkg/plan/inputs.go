@@ -81,8 +81,8 @@ func parseAddress(text string) (Address, error) {
 	return "", fmt.Errorf("must be a URL such as http://127.0.0.1:5000, host:port or a port, not %q", text)
 }
 
-// server is the same for the usual spellings of one address.
-func (a Address) server() string {
+// Server is the same for the usual spellings of one address.
+func (a Address) Server() string {
 	parsed, _ := url.Parse(string(a)) // parseAddress made it
 	host, port := parsed.Hostname(), parsed.Port()
 	if host == "localhost" || host == "::1" {

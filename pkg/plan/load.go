@@ -81,6 +81,15 @@ func Load(path string, registry Registry, set map[string]string) (*Plan, error) 
 	return p, nil
 }
 
+// Lines gives the line of each stage outside the groups, and of each group, by id.
+func (p *Plan) Lines() map[string]int {
+	lines := map[string]int{}
+	for _, s := range p.steps {
+		lines[s.id] = s.node.Line
+	}
+	return lines
+}
+
 func (c *compiler) root(root *source.Node, set map[string]string) {
 	if root.Kind != source.Map {
 		c.report(root.Pos, "a plan is a map with a name and a list of stages; `cuaplan init` writes examples")

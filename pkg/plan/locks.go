@@ -51,7 +51,7 @@ func (r *runner) claim(addresses ...Address) error {
 		if address == "" || r.Mode == DryRun {
 			continue
 		}
-		path := lockFolder + "/cuaplan-slot-" + record.Digest([]byte(address.server()))[:24] + ".lock"
+		path := lockFolder + "/cuaplan-slot-" + record.Digest([]byte(address.Server()))[:24] + ".lock"
 		if err := r.locks.take(path, "the slot "+string(address)); err != nil {
 			return err
 		}

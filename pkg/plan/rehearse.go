@@ -155,10 +155,10 @@ func (j *jobRehearsal) one(each *job, on *slot) Cost {
 	for _, used := range r.addresses {
 		if j.group.slots == nil {
 			j.group.sharedAddress = used.Address
-		} else if other := j.users[used.server()]; other != nil && other != on {
+		} else if other := j.users[used.Server()]; other != nil && other != on {
 			r.report(used.Pos, "jobs on different slots would use %s at once; take the address from the slot, as in ${{ slot.url }}", used.Address)
 		} else {
-			j.users[used.server()] = on
+			j.users[used.Server()] = on
 		}
 	}
 	j.runs++

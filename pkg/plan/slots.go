@@ -80,7 +80,7 @@ func (b *binder) slot(item any, at source.Pos, keys []string) *slot {
 			b.report(at, "the slot's url %s", err)
 			return s
 		}
-		s.fields["url"], s.name = string(s.address), s.address.server()
+		s.fields["url"], s.name = string(s.address), s.address.Server()
 	} else {
 		encoded, _ := encodeValue(fields) // at worst the name is blank
 		s.name = string(encoded)

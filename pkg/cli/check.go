@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// checked is what `check` says of one plan.
+type checked struct {
+	Plan     string         `json:"plan"`
+	Problems plan.Problems  `json:"problems"`
+	Forecast *plan.Forecast `json:"forecast"`
+	JobKeys  []string       `json:"job_keys"`
+}
+
+func checkCommand(app *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check PLAN...",
+		Short: "Find every mistake in a plan, and say the most that it can cost; runs nothing",
+		Example: `  cuaplan check plans/*.yaml
+  cuaplan check plans/rename-folder.yaml --set slot=5001`,
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: completePlans,
+	}
+	set, format := setFlag(command), formatFlag(command, formatJSON, formatGitHub)
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		var all []checked
+		var wrong error
+		for _, path := range paths {
+			result := checked{Plan: path}
+			loaded, err := plan.Load(path, app.stages, set)
+			if errors.As(err, &result.Problems) {
+				wrong = usageError{errFailed}
+			} else {
+				result.Forecast, result.JobKeys = &loaded.Forecast, loaded.JobKeys()
+			}
+			all = append(all, result)
+		}
+		if format.name == formatJSON {
+			return errors.Join(printJSON(app.stdout, all), wrong)
+		}
+		for _, result := range all {
+			app.printChecked(result, format.name)
+		}
+		return wrong
+	}
+	return command
+}
+
+func (a *app) printChecked(result checked, format string) {
+	switch {
+	case result.Forecast != nil:
+		fmt.Fprintf(a.stdout, "%s: ok; %s\n", plain.Line(result.Plan), describeForecast(*result.Forecast))
+	case format == formatGitHub:
+		for _, problem := range result.Problems {
+			printAnnotation(a.stdout, plan.Note{File: problem.File, Line: problem.Line, Title: "mistake in the plan", Message: problem.Message})
+		}
+	default:
+		fmt.Fprintln(a.stdout, result.Problems)
+	}
+}
+
+func describeForecast(f plan.Forecast) string {
+	text := plain.Count(f.Stages, "stage")
+	if f.Jobs > 0 {
+		text += ", " + plain.Count(f.Jobs, "job")
+	}
+	if f.Calls == 0 {
+		return text + ", no model calls"
+	}
+	return fmt.Sprintf("%s, at most %s and an estimated $%.2f", text, plain.Count(f.Calls, "model call"), f.USD)
+}

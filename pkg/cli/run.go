@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuaplan/cuaplan/internal/mock"
+	"github.com/cuaplan/cuaplan/internal/report"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+type runFlags struct {
+	plan.Options
+	dryRun, mockModel bool
+	scenario          string
+	set               settings
+	format            *format
+}
+
+func runCommand(app *app) *cobra.Command {
+	var f runFlags
+	command := &cobra.Command{
+		Use:   "run PLAN",
+		Short: "Check a plan, then run it",
+		Example: `  cuaplan run plans/rename-folder.yaml --dry-run
+  cuaplan run plans/rename-folder.yaml --set slot=5001 --out runs/first
+  cuaplan run plans/vm-vs-oci.yaml --resume --rerun-unmeasured --out runs/night`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completePlans,
+		RunE:              func(command *cobra.Command, args []string) error { return app.run(command.Context(), args[0], f) },
+	}
+	f.set, f.format = setFlag(command), formatFlag(command, formatJSON, formatGitHub, formatJUnit)
+	flags := command.Flags()
+	flags.StringVar(&f.Dir, "out", "", "the run's folder, a new or empty `DIR` (default runs/NAME-TIME)")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "use the mock model and a simulated desktop, and run no host command")
+	flags.BoolVar(&f.mockModel, "mock-model", false, "use the mock model with real slots and real commands")
+	flags.StringVar(&f.scenario, "scenario", "", "a `FILE` with the mock's turns, screenshots and faults")
+	flags.BoolVar(&f.Resume, "resume", false, "go on with the run in --out")
+	flags.BoolVar(&f.RerunUnmeasured, "rerun-unmeasured", false, "resume, and give each job that was not measured a new attempt")
+	flags.StringVar(&f.Only, "only", "", "run one `JOB` of a group")
+	flags.Var((*shard)(&f.Shard), "shard", "run one of N shares of the jobs; I counts from 0")
+	return command
+}
+
+// options turns the flags into the runner's options.
+func (f runFlags) options() (plan.Options, error) {
+	o := f.Options
+	o.Mode, o.Measured, o.Resume = plan.Real, report.Measured, o.Resume || o.RerunUnmeasured
+	switch {
+	case f.dryRun && f.mockModel:
+		return o, errors.New("choose one of --dry-run and --mock-model")
+	case o.Resume && o.Dir == "":
+		return o, errors.New("name the run to resume with --out DIR")
+	case f.dryRun:
+		o.Mode = plan.DryRun
+	case f.mockModel:
+		o.Mode = plan.MockModel
+	case f.scenario != "":
+		return o, errors.New("--scenario is for the mock; add --dry-run or --mock-model")
+	}
+	return o, nil
+}
+
+func (a *app) run(ctx context.Context, path string, f runFlags) error {
+	options, err := f.options()
+	if err != nil {
+		return usageError{err}
+	}
+	loaded, err := plan.Load(path, a.stages, f.set)
+	if problems, wrong := errors.AsType[plan.Problems](err); wrong {
+		if f.format.name == formatGitHub {
+			a.printChecked(checked{Problems: problems}, formatGitHub)
+		}
+		return usageError{err}
+	}
+	if options.Mode != plan.Real {
+		scenario, err := loadScenario(f.scenario)
+		if err != nil {
+			return usageError{err}
+		}
+		server, err := mock.Start(mock.AnyPort, scenario)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		ctx = useMock(ctx, server, &options)
+	}
+	if options.Dir == "" {
+		options.Dir = defaultFolder(loaded.Name)
+		defer os.Remove(options.Dir) // it is empty, and so goes, only if the run was refused
+	}
+	// A reader that goes away, as head does, must not kill a run between a paid call and its reset.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	display := newDisplay(a, loaded, options, f.format.name)
+	options.Observer, options.Abandon = display, a.abandon
+	defer context.AfterFunc(ctx, display.interrupted)()
+	outcome, err := loaded.Run(ctx, options)
+	if _, refused := errors.AsType[plan.Refusal](err); refused {
+		return usageError{err}
+	}
+	if err != nil {
+		err = fmt.Errorf("%w\nThe run stopped and is not sealed. Once %s can be written, go on with --resume --out %[2]s", err, options.Dir)
+	}
+	if outcome.Status != "" {
+		err = errors.Join(err, display.conclude(outcome, path))
+	}
+	if err == nil && outcome.Status != plan.Passed {
+		return errFailed
+	}
+	return err
+}
+
+var unsafeInFolder = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// defaultFolder makes runs/NAME-TIME, with a number after it if a run in the same second was first.
+func defaultFolder(name string) string {
+	name = strings.Trim(unsafeInFolder.ReplaceAllString(name, "-"), "-")
+	base := filepath.Join("runs", fmt.Sprintf("%.60s-%s", name, time.Now().UTC().Format("20060102T150405Z")))
+	_ = os.MkdirAll("runs", 0o755) // the runner reports a folder that cannot be made
+	dir := base
+	for n := 2; errors.Is(os.Mkdir(dir, 0o700), os.ErrExist); n++ {
+		dir = fmt.Sprintf("%s-%d", base, n)
+	}
+	return dir
+}

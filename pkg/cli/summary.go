@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// conclude prints how a run ended, in the format that was asked for.
+func (d *display) conclude(outcome plan.Outcome, planPath string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.setStatus("")
+	if outcome.Unchanged {
+		d.print(d.results, "Nothing is left to do, and the folder is unchanged.")
+	}
+	d.print(d.results, "")
+	for _, line := range d.summary(outcome) {
+		d.print(d.results, "%-8s %s", line[0], line[1])
+	}
+	switch d.format {
+	case formatJSON:
+		return printJSON(d.stdout, struct {
+			plan.Run
+			Dir      string        `json:"dir"`
+			Seal     string        `json:"seal"`
+			Forecast plan.Forecast `json:"forecast"`
+		}{outcome.Run, d.options.Dir, outcome.Seal, d.plan.Forecast})
+	case formatGitHub:
+		printGitHub(d.stdout, d.verdicts(outcome.Run, planPath))
+	case formatJUnit:
+		return printJUnit(d.stdout, outcome.Name+mockMark(outcome.Run), d.verdicts(outcome.Run, ""))
+	}
+	return nil
+}
+
+func mockMark(run plan.Run) string {
+	if run.Mock {
+		return " (MOCK: not a result of Claude)"
+	}
+	return ""
+}
+
+func (d *display) summary(outcome plan.Outcome) (lines [][2]string) {
+	add := func(label, format string, args ...any) {
+		lines = append(lines, [2]string{label, fmt.Sprintf(format, args...)})
+	}
+	add("outcome", "%s%s", outcome.Status, mockMark(outcome.Run))
+	for _, text := range leftOut(outcome.Run) {
+		add("not_run", "%s", text)
+	}
+	if forecast := d.plan.Forecast; outcome.Mock && forecast.Calls > 0 {
+		add("cost", "none; the mock's usage would be an estimated $%.2f, and a real run can take at most %s and $%.2f",
+			outcome.SpentUSD, plain.Count(forecast.Calls, "call"), forecast.USD)
+	} else if forecast.Calls > 0 {
+		add("cost", "an estimated $%.2f", outcome.SpentUSD)
+	}
+	add("folder", "%s", d.options.Dir)
+	if outcome.Seal != "" {
+		add("seal", "%s", outcome.Seal)
+		for _, next := range d.nextSteps(outcome.Run) {
+			add("next", "%s", next)
+		}
+	}
+	return lines
+}
+
+// leftOut counts, stage by stage, what a dry run did not run, with the first case of each.
+func leftOut(run plan.Run) []string {
+	var firsts []plan.Result
+	counts := map[string]int{}
+	for result := range run.Results() {
+		if result.Status == plan.NotRun {
+			if counts[result.ID]++; counts[result.ID] == 1 {
+				firsts = append(firsts, result)
+			}
+		}
+	}
+	texts := make([]string, len(firsts))
+	for i, first := range firsts {
+		texts[i] = fmt.Sprintf("%s, %s: %s", first.ID, plain.Count(counts[first.ID], "time"), first.Message)
+	}
+	return texts
+}
+
+func (d *display) nextSteps(run plan.Run) (steps []string) {
+	dir, episode, grouped := shellWord(d.options.Dir), "", false
+	var unstarted, unmeasured int
+	for result := range run.Results() {
+		if result.Uses == "episode" && result.Outputs["episode"] != nil {
+			episode = cmp.Or(episode, result.Dir)
+		}
+		for _, job := range result.Jobs {
+			grouped = true
+			if n := len(job.Attempts); n == 0 && job.Shard == run.Shard.Index {
+				unstarted++
+			} else if n > 0 && !d.options.Measured(job.Attempts[n-1]) && run.Status != plan.Passed {
+				unmeasured++
+			}
+		}
+	}
+	if unmeasured > 0 {
+		steps = append(steps, fmt.Sprintf("%s not measured: repeat this command with --resume --rerun-unmeasured --out %s", plain.Count(unmeasured, "job"), dir))
+	} else if unstarted > 0 {
+		steps = append(steps, fmt.Sprintf("%s not started: repeat this command with --resume --out %s", plain.Count(unstarted, "job"), dir))
+	}
+	if episode != "" && !grouped {
+		steps = append(steps, "cuaplan show "+shellWord(filepath.Join(d.options.Dir, episode)))
+	}
+	if episode != "" {
+		steps = append(steps, fmt.Sprintf("cuaplan report %s --out %s", dir, shellWord(filepath.Clean(d.options.Dir)+"-report")))
+	}
+	return append(steps, "cuaplan verify "+dir)
+}
+
+var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_./+:-]+$`)
+
+func shellWord(text string) string {
+	if needsNoQuotes.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// verdicts lists the stages and this shard's jobs. With a planPath, one that has no notes is noted at its line of the plan.
+func (d *display) verdicts(run plan.Run, planPath string) (all []verdict) {
+	lines := d.plan.Lines()
+	for _, stage := range run.Stages {
+		own := []verdict{{stage.ID, stage.Status, stage.Message, stage.Seconds, stage.Notes}}
+		for _, job := range slices.DeleteFunc(slices.Clone(stage.Jobs), func(job plan.Job) bool { return job.Shard != run.Shard.Index }) {
+			own = append(own, jobVerdict(stage.ID, job))
+		}
+		for i, v := range own {
+			if v.bad() && len(v.Notes) == 0 && planPath != "" {
+				own[i].Notes = []plan.Note{{File: planPath, Line: lines[stage.ID], Title: v.Name + " " + string(v.Status) + mockMark(run), Message: v.Message}}
+			}
+		}
+		all = append(all, own...)
+	}
+	return all
+}
+
+func jobVerdict(group string, job plan.Job) verdict {
+	v := verdict{Name: group + "/" + job.Key, Status: plan.Skipped, Message: "not started"}
+	if n := len(job.Attempts); n > 0 {
+		last := job.Attempts[n-1]
+		v.Status, v.Message, v.Seconds = last.Status, string(last.Status)+reason(last), last.Seconds
+		for _, result := range last.Stages {
+			v.Notes = append(v.Notes, result.Notes...)
+		}
+	}
+	return v
+}

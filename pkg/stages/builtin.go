@@ -1,0 +1,17 @@
+// Package stages holds the built-in stages, one to a file. Each turns typed inputs into
+// a call of the packages below and typed outputs. Start with Builtin.
+package stages
+
+import "github.com/cuaplan/cuaplan/pkg/plan"
+
+// Builtin returns the stages that cuaplan comes with. Append to it to build a binary with more.
+func Builtin() plan.Registry {
+	var stages plan.Registry
+	// The Bedrock route.
+
+	// Commands.
+
+	// The validator.
+
+	return stages
+}
