@@ -22,7 +22,8 @@ const (
 	grace = 2 * time.Second
 )
 
-var errTooMuchOutput = fmt.Errorf("it wrote more than the limit of %d MiB; send its logs to a file", MaxOutputBytes>>20)
+// ErrTooMuchOutput is the error of a command that passes MaxOutputBytes.
+var ErrTooMuchOutput = fmt.Errorf("the command wrote more than the limit of %d MiB; send its logs to a file", MaxOutputBytes>>20)
 
 // Result is what a command wrote, and how it exited.
 type Result struct {
@@ -100,8 +101,8 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	room := MaxOutputBytes - len(b.data)
 	b.data = append(b.data, p[:min(len(p), room)]...)
 	if len(p) > room {
-		b.stop(errTooMuchOutput)
-		return room, errTooMuchOutput
+		b.stop(ErrTooMuchOutput)
+		return room, ErrTooMuchOutput
 	}
 	return len(p), nil
 }

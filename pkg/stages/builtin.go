@@ -10,6 +10,7 @@ func Builtin() plan.Registry {
 	// The Bedrock route.
 
 	// Commands.
+	stages = append(stages, commandStage())
 
 	// The validator.
 

@@ -1,0 +1,70 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+type commandIn struct {
+	invocation
+	Slot    plan.Address  `plan:"slot" doc:"The guest server that runs guest."`
+	Stdin   plan.Value    `plan:"stdin" doc:"Any value, which run reads as JSON. Given a check's rows, the command is a check: a non-zero exit is failed, not error."`
+	Outputs plan.Declared `plan:"outputs" doc:"More outputs, by name and type, read from the JSON object that the command prints."`
+}
+
+type commandOut struct {
+	Stdout   string `plan:"stdout" file:"stdout.txt" doc:"All that the command printed."`
+	Declared plan.Extra
+}
+
+func commandStage() *plan.Stage {
+	return plan.NewStage(plan.Spec[commandIn, commandOut]{
+		Name:    "command",
+		Summary: "Runs a command on this host or on a slot's guest: a set-up, a reset or a team's own check.",
+		Run:     runCommand, Check: checkCommand, Unsafe: commandIn.unsafe, Resets: true, Timeout: commandTimeout,
+		Describe: func(out commandOut) string {
+			first, _, _ := strings.Cut(strings.TrimSpace(out.Stdout), "\n")
+			return plain.Short(strings.TrimSpace(first), 80)
+		},
+	})
+}
+
+func checkCommand(review *plan.Review, in commandIn) commandOut {
+	in.check(review)
+	switch onHost, onGuest := review.Given("run"), review.Given("guest"); {
+	case onHost == onGuest:
+	case onGuest && !review.Given("slot"):
+		review.Problem("guest", "a guest command needs `slot`, the address of the guest server")
+	case onGuest && review.Given("stdin"):
+		review.Problem("stdin", "a guest server passes no stdin to a command; give the value as an argument")
+	case onHost && review.Given("slot"):
+		review.Problem("slot", "`slot` goes with `guest`; give a host command the address as an argument")
+	}
+	return commandOut{}
+}
+
+func runCommand(ctx context.Context, call *plan.Call, in commandIn) (out commandOut, err error) {
+	var stdin []byte
+	if in.Stdin.Given() {
+		if stdin, err = in.Stdin.JSON(); err != nil {
+			return out, err
+		}
+		stdin = append(stdin, '\n')
+	}
+	result, err := in.execute(ctx, call, in.Slot, stdin)
+	out.Stdout = string(result.Stdout)
+	switch {
+	case err != nil:
+		return out, err
+	case result.ExitCode != 0 && in.Stdin.Handle() != nil:
+		return out, plan.Fail("%s", in.exited(result))
+	case result.ExitCode != 0:
+		return out, errors.New(in.exited(result))
+	}
+	out.Declared, err = in.Outputs.Read(result.Stdout)
+	return out, err
+}
