@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -70,7 +71,7 @@ func judgeEpisodes(stages []plan.Result) (Outcome, string) {
 	)
 	for _, stage := range stages {
 		switch {
-		case stage.Status == plan.Skipped && !stopped:
+		case stage.Status == plan.Skipped && !stopped && !stage.CutOff && !stage.Unmet:
 			// Its `if` was false, so it is no part of this job.
 		case isEpisode(stage):
 			if stopped {
@@ -96,7 +97,7 @@ func judgeEpisodes(stages []plan.Result) (Outcome, string) {
 		default:
 			broken = broken || stage.Status == plan.Error
 		}
-		if stage.Status.Stops() || stage.Status == plan.Interrupted {
+		if stage.Status.Stops() {
 			stopped, cause = true, cmp.Or(cause, describe(stage))
 		}
 	}
@@ -112,7 +113,7 @@ func judgeEpisodes(stages []plan.Result) (Outcome, string) {
 // endingOf is empty for an episode that never began. One that a crash cut off has no outputs.
 func endingOf(stage plan.Result) episode.Ending {
 	ending := output[episode.Ending](stage, "ending")
-	if ending == "" && stage.CutOff {
+	if ending == "" && stage.CutOff && stage.Status != plan.Skipped {
 		return episode.Interrupted
 	}
 	return ending
@@ -130,10 +131,11 @@ func answered(checker plan.Result) bool {
 }
 
 func describe(stage plan.Result) string {
-	if stage.Message == "" {
-		return fmt.Sprintf("%s (%s)", stage.ID, stage.Status)
+	message := stage.Message
+	if message == "" && stage.CutOff {
+		message = "the run was cut off"
 	}
-	return fmt.Sprintf("%s (%s): %s", stage.ID, stage.Status, stage.Message)
+	return strings.TrimSuffix(fmt.Sprintf("%s (%s): %s", stage.ID, stage.Status, message), ": ")
 }
 
 // output is a stage's output, or zero if it left none of that type.
