@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -34,9 +35,9 @@ type page struct {
 }
 
 // writePage writes the page last, so that it never points at a file that is not there.
-func writePage(report Report, outDir string) error {
-	if err := writeTasks(report, outDir); err != nil {
-		return err
+func writePage(ctx context.Context, report Report, outDir string) error {
+	if err := writeTasks(ctx, report, outDir); err != nil {
+		return fmt.Errorf("the report in %s is unfinished; remove it before you try again: %w", outDir, err)
 	}
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
 		"line": plain.Line, "count": plain.Count, "percent": percent, "percentRange": percentRange, "points": points,
@@ -69,20 +70,25 @@ func embedded(names ...string) string {
 	return string(bytes.ReplaceAll(joined, []byte("\r"), nil))
 }
 
-func writeTasks(report Report, outDir string) error {
+func writeTasks(ctx context.Context, report Report, outDir string) error {
 	for _, dir := range []string{"", tasksDir, screenshotsDir} {
 		if err := record.MakeDir(filepath.Join(outDir, dir)); err != nil {
 			return err
 		}
 	}
-	var writers errgroup.Group
+	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(runtime.GOMAXPROCS(0))
 	number := 0
 	for _, group := range report.Groups {
 		for _, task := range group.Tasks {
 			number++
 			task.Number = number
-			writers.Go(func() error { return writeTask(task, report.Header, outDir) })
+			writers.Go(func() error {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				return writeTask(task, report.Header, outDir)
+			})
 		}
 	}
 	return writers.Wait()

@@ -5,6 +5,7 @@
 package report
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -54,14 +55,14 @@ type Report struct {
 }
 
 // Write reports on the shards of one run, and saves the report in outDir.
-func Write(runDirs []string, outDir string, options Options) (Report, error) {
+func Write(ctx context.Context, runDirs []string, outDir string, options Options) (Report, error) {
 	if !(options.Margin > 0 && options.Margin < 1) {
 		return Report{}, wrongCall("--margin is %v, and must lie between 0 and 1: 0.05 means five points of pass rate", options.Margin)
 	}
 	if err := checkOut(outDir); err != nil {
 		return Report{}, CallError{err}
 	}
-	shards, err := openShards(runDirs)
+	shards, err := openShards(ctx, runDirs)
 	if err != nil {
 		return Report{}, err
 	}
@@ -69,7 +70,7 @@ func Write(runDirs []string, outDir string, options Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	if err := writePage(report, outDir); err != nil {
+	if err := writePage(ctx, report, outDir); err != nil {
 		return Report{}, err
 	}
 	return report, record.WriteJSON(filepath.Join(outDir, JSONFile), report)
@@ -104,6 +105,9 @@ func build(shards []Shard, options Options) (Report, error) {
 
 // checkOut refuses a folder that holds something, or that lies in a run folder and would break its seal.
 func checkOut(outDir string) error {
+	if outDir == "" {
+		return errors.New("--out is empty; name a new or empty folder")
+	}
 	if err := record.RequireEmpty(outDir); err != nil {
 		return err
 	}

@@ -180,7 +180,7 @@ func TestNamesStayText(t *testing.T) {
 	run := experiment(row{"\x1b[2J<b>vm", "\u202eico"}, row{"p", "f"})
 	run.Name = "</title><script>alert(1)</script>"
 	out := t.TempDir()
-	report, err := Write([]string{sealed(t, run)}, out, Options{Margin: 0.05})
+	report, err := Write(t.Context(), []string{sealed(t, run)}, out, Options{Margin: 0.05})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -194,7 +194,7 @@ func TestOnlyMockRunsAreCalledMock(t *testing.T) {
 	for _, mock := range []bool{true, false} {
 		run, out := mixed(), t.TempDir()
 		run.Mode, run.Mock = plan.Real, mock
-		report, err := Write([]string{sealed(t, run)}, out, Options{Margin: 0.05})
+		report, err := Write(t.Context(), []string{sealed(t, run)}, out, Options{Margin: 0.05})
 		page, _ := os.ReadFile(filepath.Join(out, PageFile))
 		if err != nil || report.Mock != mock || strings.Contains(report.Table(), "MOCK") != mock || strings.Contains(string(page), "MOCK") != mock {
 			t.Errorf("mock %v: %v\n%s", mock, err, report.Table())
@@ -204,7 +204,7 @@ func TestOnlyMockRunsAreCalledMock(t *testing.T) {
 
 func TestReportIsPrivateAndLabelled(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "new", "report")
-	if _, err := Write([]string{sealed(t, mixed())}, out, Options{Margin: 0.05}); err != nil {
+	if _, err := Write(t.Context(), []string{sealed(t, mixed())}, out, Options{Margin: 0.05}); err != nil {
 		t.Fatal(err)
 	}
 	err := filepath.Walk(out, func(path string, info fs.FileInfo, err error) error {
@@ -226,6 +226,6 @@ func TestOutCannotReachARunThroughALink(t *testing.T) {
 	if err := errors.Join(os.Mkdir(filepath.Join(run, "inner"), 0o700), os.Symlink(filepath.Join(run, "inner"), link)); err != nil {
 		t.Fatal(err)
 	}
-	_, err := Write([]string{run}, filepath.Join(link, "a", "b"), Options{Margin: 0.05})
+	_, err := Write(t.Context(), []string{run}, filepath.Join(link, "a", "b"), Options{Margin: 0.05})
 	wantText(t, fmt.Sprint(err), "inside the run folder")
 }

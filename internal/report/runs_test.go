@@ -93,7 +93,7 @@ func reportOn(t *testing.T, by string, runs ...plan.Run) (Report, error) {
 	for _, run := range runs {
 		dirs = append(dirs, sealed(t, run))
 	}
-	return Write(dirs, t.TempDir(), Options{By: by, Margin: 0.05})
+	return Write(t.Context(), dirs, t.TempDir(), Options{By: by, Margin: 0.05})
 }
 
 func mustReport(t *testing.T, by string, runs ...plan.Run) Report {

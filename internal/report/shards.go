@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,11 +28,11 @@ type Shard struct {
 }
 
 // openShards gives the folders in the order of their shards, if they are parts of one run.
-func openShards(dirs []string) ([]Shard, error) {
+func openShards(ctx context.Context, dirs []string) ([]Shard, error) {
 	var shards []Shard
 	for _, dir := range dirs {
 		shard, err := openShard(dir)
-		if err != nil {
+		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 		for _, other := range shards {
