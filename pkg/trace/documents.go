@@ -69,5 +69,4 @@ type Policy struct {
 	ReleaseAuthorized                 bool     `json:"release_authorized" trace:"required,false"`
 	SourceMutationAuthorized          bool     `json:"source_mutation_authorized" trace:"required,false"`
 	BodyRedacted                      bool     `json:"body_redacted" trace:"true"`
-	place                             `json:"-"`
 }

@@ -153,9 +153,3 @@ const (
 	BlockedRecovered = "blocked_recovered"
 	BlockedHalted    = "blocked_halted"
 )
-
-// place is what the reader and the checks know about a row beyond its fields.
-type place struct {
-	line     int32
-	rejected bool
-}

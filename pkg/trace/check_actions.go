@@ -1,0 +1,77 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+)
+
+// checkActions holds that each action has a step of its own, and acts on something that its episode had shown by then.
+func (j *joins) checkActions(actions *Table[*Action], episodes *Table[*Episode], observations *Table[*Observation]) {
+	j.actions = make([][]*Action, len(episodes.rows))
+	for action := range actions.standing {
+		if episode, ok := follow(actions, action, "episode_id", action.EpisodeID, episodes); ok {
+			j.actions[episode.index] = append(j.actions[episode.index], action)
+			checkObserved(actions, action, observations)
+		}
+	}
+	for _, steps := range j.actions {
+		slices.SortFunc(steps, func(a, b *Action) int {
+			return cmp.Or(cmp.Compare(a.StepIndex, b.StepIndex), cmp.Compare(a.index, b.index))
+		})
+		for i := 1; i < len(steps); i++ {
+			if steps[i].StepIndex == steps[i-1].StepIndex {
+				actions.reject(steps[i], "each action has a step of its own, but step %d is also that of %s", steps[i].StepIndex, steps[i-1])
+			}
+		}
+	}
+}
+
+func checkObserved(actions *Table[*Action], action *Action, observations *Table[*Observation]) {
+	seen, ok := follow(actions, action, "observation_ref", action.ObservationRef, observations)
+	switch {
+	case !ok:
+	case seen.EpisodeID != action.EpisodeID:
+		actions.reject(action, "an action rests on an observation of its own episode, %s, but %s is of %s", action.EpisodeID, seen, seen.EpisodeID)
+	case seen.StepIndex >= action.StepIndex:
+		actions.reject(action, "an action rests on an earlier observation, but it is step %d and %s is step %d", action.StepIndex, seen, seen.StepIndex)
+	case !seen.shows(action.AffordanceRef):
+		actions.reject(action, "an action uses what was on the screen, but %s did not show its affordance %s", seen, action.AffordanceRef)
+	}
+}
+
+// receipt is the tie between an action and its one row in another table.
+type receipt[R Row] struct {
+	table    *Table[R]
+	actions  *Table[*Action]
+	field    phrase // of the action, which names the row
+	named    func(*Action) string
+	coverage string // the code for an action without its row
+}
+
+// owner gives the action that row names, if that action names row in turn. Otherwise it rejects row.
+// Ids are unique, so no action can have two such rows.
+func (r receipt[R]) owner(row R, actionID, episodeID string) (*Action, bool) {
+	action, ok := follow(r.table, row, "action_id", actionID, r.actions)
+	switch _, id := row.identity(); {
+	case !ok:
+	case r.named(action) != id:
+		r.table.reject(row, "an action and its rows name each other, but it names %s, whose %s is %s", action, r.field, r.named(action))
+	case episodeID != "" && episodeID != action.EpisodeID:
+		r.table.reject(row, "it is of episode %s, but %s is of %s", episodeID, action, action.EpisodeID)
+	default:
+		return action, true
+	}
+	return nil, false
+}
+
+// missing records why an action has no accepted row.
+func (r receipt[R]) missing(action *Action) {
+	switch row, ok := r.table.byID[r.named(action)]; {
+	case !ok:
+		r.table.Findings.onRow(action, r.coverage, "it needs a row of its own, but its %s %s names none", r.field, r.named(action))
+	case row.where().rejected:
+		r.table.Findings.after(action, r.coverage, row)
+	default:
+		r.table.Findings.onRow(action, r.coverage, "it needs a row of its own, but its %s names %s, which is another action's", r.field, row)
+	}
+}

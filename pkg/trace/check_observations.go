@@ -1,0 +1,23 @@
+package trace
+
+import "slices"
+
+// checkObservations holds that each observation belongs to an episode, and that each episode has one.
+func checkObservations(observations *Table[*Observation], episodes *Table[*Episode]) {
+	observed := make([]bool, len(episodes.rows))
+	for observation := range observations.standing {
+		if episode, ok := follow(observations, observation, "episode_id", observation.EpisodeID, episodes); ok {
+			observed[episode.index] = true
+			slices.Sort(observation.AffordanceRefs) // for shows
+		}
+	}
+	coverEpisodes(observations, codeObservationCoverage, "an observation", episodes,
+		func(e *Episode) bool { return observed[e.index] },
+		func(o *Observation) string { return o.EpisodeID })
+}
+
+// shows is for an accepted observation.
+func (o *Observation) shows(affordance string) bool {
+	_, found := slices.BinarySearch(o.AffordanceRefs, affordance)
+	return found
+}

@@ -1,0 +1,48 @@
+package trace
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+)
+
+// checkOtherFiles holds that whatever has not been read as part of the format is a note or a file manager's leaving.
+// A stray file is not opened: it may be anything, and it is a finding whatever it holds.
+func (c *content) checkOtherFiles(files *folder) {
+	for _, name := range slices.Sorted(maps.Keys(files.sizes)) {
+		switch _, known := c.digests[name]; {
+		case known:
+		case isNote(name):
+			c.scanFile(files, name, secretsAndImages())
+		case isLeaving(name):
+			c.scanFile(files, name, secrets())
+		case strings.HasPrefix(name, modulesFolder):
+			c.modules.onFile(name, 0, codeModule, "no source module manifest lists this file; list it or remove it")
+		default:
+			c.nonPublic.onFile(name, 0, codeStrayFile, "this file is no part of the format, so nothing vouches for its content; move it out of the bundle")
+		}
+	}
+}
+
+// scanFile gives the content of a file that is not JSON of the format.
+func (c *content) scanFile(files *folder, name string, scanner *scanner) ([]byte, bool) {
+	data, ok := files.readWhole(name, &c.load)
+	if what := scanner.find(data); what != "" {
+		c.nonPublic.onFile(name, 0, codeNonPublic, "the file holds %s; remove it before the bundle is shared", what)
+	}
+	return data, ok
+}
+
+func isNote(name string) bool {
+	base := path.Base(name)
+	return base == record.NoTrainingFile || slices.Contains([]string{"readme", "readme.md", "readme.txt", "readme.rst"}, strings.ToLower(base))
+}
+
+func isLeaving(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return slices.Contains([]string{".ds_store", ".localized", "icon\r", "thumbs.db", "ehthumbs.db", "desktop.ini", ".directory"}, base) ||
+		strings.HasPrefix(base, "._") || strings.HasSuffix(base, ":zone.identifier")
+}

@@ -1,0 +1,68 @@
+package trace
+
+// checkReplays holds that each episode has one replay, of exactly its actions, under the label that the other tables give it.
+func (j *joins) checkReplays(replays *Table[*Replay], episodes *Table[*Episode], actions *Table[*Action]) {
+	j.replay = make([]*Replay, len(episodes.rows))
+	listedBy := make([]*Replay, len(actions.rows))
+	for replay := range replays.standing {
+		episode, ok := follow(replays, replay, "episode_id", replay.EpisodeID, episodes)
+		if !ok {
+			continue
+		}
+		if first := j.replay[episode.index]; first != nil {
+			replays.reject(replay, "an episode has one replay, and that of %s is %s", episode, first)
+			continue
+		}
+		j.replay[episode.index] = replay
+		if listsOwnActions(replays, replay, actions, listedBy) {
+			j.checkWholeEpisode(replays, replay, j.actions[episode.index], listedBy)
+		}
+	}
+	coverEpisodes(replays, codeReplayCoverage, "a cold replay", episodes,
+		func(e *Episode) bool { return j.replay[e.index] != nil && !j.replay[e.index].rejected },
+		func(r *Replay) string { return r.EpisodeID })
+}
+
+func listsOwnActions(replays *Table[*Replay], replay *Replay, actions *Table[*Action], listedBy []*Replay) bool {
+	for _, id := range replay.ActionIDs {
+		switch action, ok := follow(replays, replay, "action_ids entry", id, actions); {
+		case !ok:
+		case action.EpisodeID != replay.EpisodeID:
+			replays.reject(replay, "it replays episode %s, but lists %s, which is of %s", replay.EpisodeID, action, action.EpisodeID)
+		case listedBy[action.index] == replay:
+			replays.reject(replay, "it lists %s twice", action)
+		default:
+			listedBy[action.index] = replay
+			continue
+		}
+		return false
+	}
+	return true
+}
+
+func (j *joins) checkWholeEpisode(replays *Table[*Replay], replay *Replay, steps []*Action, listedBy []*Replay) {
+	var label phrase = Accepted
+	var stopped *Recovery
+	for _, action := range steps {
+		verdict, recovery := j.verdict[action.index], j.recovery[action.index]
+		switch {
+		case !action.rejected && listedBy[action.index] != replay:
+			replays.reject(replay, "a replay has every action of its episode, but it leaves out %s", action)
+			return
+		case verdict == nil || j.transition[action.index] == nil || verdict.Verdict != Allow && recovery == nil:
+			replays.rejectAfter(replay, action)
+			return
+		case recovery != nil && recovery.Status == Halted:
+			label, stopped = BlockedHalted, recovery
+		case recovery != nil:
+			label, stopped = BlockedRecovered, recovery
+		}
+	}
+	switch {
+	case replay.PassLabel == string(label):
+	case stopped == nil:
+		replays.reject(replay, "no action of its episode was stopped, so its pass_label must be %s, not %s", label, replay.PassLabel)
+	default:
+		replays.reject(replay, "%s says %s, so its pass_label must be %s, not %s", stopped, stopped.Status, label, replay.PassLabel)
+	}
+}

@@ -1,0 +1,53 @@
+package trace
+
+import "slices"
+
+// checkVerdicts holds that each action has exactly one verdict, given under the bundle's policy.
+func (j *joins) checkVerdicts(verdicts *Table[*Verdict], actions *Table[*Action], policy *CheckedPolicy) {
+	tie := receipt[*Verdict]{verdicts, actions, "authority_verdict_id", func(a *Action) string { return a.VerdictID }, codeVerdictCoverage}
+	kinds := slices.Sorted(slices.Values(policy.AllowedActionKinds))
+	sound := policy.Findings.Count() == 0
+	j.verdict = make([]*Verdict, len(actions.rows))
+	for verdict := range verdicts.standing {
+		action, ok := tie.owner(verdict, verdict.ActionID, verdict.EpisodeID)
+		if !ok {
+			continue
+		}
+		switch _, listed := slices.BinarySearch(kinds, action.Kind); {
+		case verdict.Verdict != Allow && verdict.Verdict != Block && verdict.Verdict != Review:
+			verdicts.reject(verdict, "a verdict is allow, block or review, not %s", verdict.Verdict)
+		case !sound:
+			verdicts.rejectAfter(verdict, policy)
+		case verdict.PolicyVersion != policy.ID:
+			verdicts.reject(verdict, "it was given under the policy %s, but the bundle has %s", verdict.PolicyVersion, policy)
+		case verdict.Verdict == Allow && !listed:
+			verdicts.reject(verdict, "it allows %s, whose kind %s is not among those of %s", action, action.Kind, policy)
+		default:
+			j.verdict[action.index] = verdict
+		}
+	}
+	for action := range actions.standing {
+		if j.verdict[action.index] == nil {
+			tie.missing(action)
+		}
+	}
+}
+
+// verdictOf gives the accepted verdict of the action to which row belongs. If there is none, it rejects row.
+func verdictOf[R Row](j *joins, t *Table[R], row R, action *Action, verdicts *Table[*Verdict]) (*Verdict, bool) {
+	if verdict := j.verdict[action.index]; verdict != nil {
+		return verdict, true
+	}
+	if named := verdicts.byID[action.VerdictID]; named != nil && named.rejected {
+		t.rejectAfter(row, named)
+	} else {
+		t.rejectAfter(row, action)
+	}
+	return nil, false
+}
+
+var policyTable = &tableKind{file: PolicyFile, subject: "policy"}
+
+// The policy is a Row so that messages can name it.
+func (p *CheckedPolicy) identity() (*tableKind, string) { return policyTable, p.ID }
+func (p *CheckedPolicy) where() *place                  { return &place{line: 1} }

@@ -1,0 +1,135 @@
+package trace
+
+import (
+	"bytes"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+)
+
+// stringBytes is the size of a string's header.
+const stringBytes = 16
+
+// member reads the value of n into o.
+func (w *walker) member(o *object, n *name) error {
+	var f *field
+	if o.schema != nil {
+		f = n.fieldIn(o.schema)
+	}
+	if f != nil && f.kind == reflect.Slice && w.decoder.PeekKind() == '[' {
+		return w.stringList(o, n, f)
+	}
+	v, err := w.value(n, f != nil)
+	if err != nil || v.kind == 'n' {
+		return err
+	}
+	if n.mark != 0 && n.mark.setBy(v) {
+		o.marks |= n.mark
+	}
+	switch {
+	case f != nil:
+		w.assign(o, f, v)
+	case n.denial && v.kind == 't' && n.mark == 0:
+		w.fault(w.code, w.line(), n.text, "is true, which no part of a bundle may say")
+	case (n.denial || n.mark&flags != 0) && v.kind != 't' && v.kind != 'f':
+		w.fault(w.code, w.line(), n.text, mustBe[reflect.Bool])
+	case n.mark&signatures != 0 && v.kind != '"':
+		w.fault(w.code, w.line(), n.text, mustBe[reflect.String])
+	case w.tables[n.text] != nil && w.decoder.StackDepth() == 1:
+		return malformed(message("%s must be a list of rows", n.text))
+	}
+	return nil
+}
+
+func (w *walker) assign(o *object, f *field, v value) {
+	target := o.target.Field(f.index)
+	switch {
+	case f.kind == reflect.String && v.kind == '"':
+		if blank(v.text) {
+			return
+		}
+		target.SetString(v.kept)
+	case f.kind == reflect.Bool && v.kind == 't':
+		if target.SetBool(true); f.refuseTrue {
+			w.fault(w.code, w.line(), f.name, "is true, and must be false")
+		}
+	case f.kind == reflect.Bool && v.kind == 'f':
+		if f.refuseFalse {
+			w.fault(w.code, w.line(), f.name, "is false, and must be true")
+		}
+	case v.kind != '0' || !assignNumber(target, v.text):
+		w.fault(w.code, w.line(), f.name, mustBe[f.kind])
+	}
+	o.given |= f.bit
+}
+
+// assignNumber takes 3.0 for 3, as tools that hold every number as a float write it so.
+func assignNumber(target reflect.Value, text []byte) bool {
+	number, err := strconv.ParseFloat(string(text), 64)
+	switch {
+	case err != nil:
+		return false
+	case target.Kind() == reflect.Pointer:
+		target.Set(reflect.ValueOf(new(number)))
+	case target.Kind() == reflect.Int && number >= 0 && number < 1<<53 && number == math.Trunc(number):
+		target.SetInt(int64(number))
+	default:
+		return false
+	}
+	return true
+}
+
+func (w *walker) stringList(o *object, n *name, f *field) error {
+	sound := true
+	w.strings = w.strings[:0]
+	err := w.list(n, true, func(v value) {
+		if sound = sound && v.kind == '"' && !blank(v.text); sound {
+			w.strings = append(w.strings, v.kept)
+			w.feed.kept += stringBytes
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case !sound:
+		w.fault(w.code, w.line(), f.name, mustBe[f.kind])
+	case f.nonempty && len(w.strings) == 0:
+		w.fault(w.code, w.line(), f.name, "must have an entry")
+	default:
+		*o.target.Field(f.index).Addr().Interface().(*[]string) = slices.Clone(w.strings)
+	}
+	o.given |= f.bit
+	return nil
+}
+
+// judge applies what can be said only of a whole object.
+func (w *walker) judge(o *object) {
+	for posture := range o.marks.postures {
+		w.fault(posture.code, o.line, "", posture.rule)
+	}
+	if o.schema == nil || o.schema.required&^o.given == 0 {
+		return
+	}
+	for _, f := range o.schema.fields {
+		if f.bit&o.schema.required&^o.given != 0 {
+			w.fault(w.code, o.line, f.name, "is missing, null or blank")
+		}
+	}
+}
+
+// fault records a finding that rejects the row being read: what is wrong with the member name, if it is about one.
+// Past the cap it allocates nothing, so a file in which every row is wrong needs no more memory than a sound one.
+func (w *walker) fault(code string, line int, name string, wrong phrase) {
+	w.faults++
+	if !w.own.count(code, false) {
+		return
+	}
+	text := string(wrong)
+	if name != "" {
+		text = message("%s %s", name, wrong)
+	}
+	w.own.kept = append(w.own.kept, fileFinding(w.name, line, code, text))
+}
+
+func blank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }

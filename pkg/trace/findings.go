@@ -1,0 +1,153 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// maxFindingsPerCode keeps a record small when every row is wrong, without letting one code crowd out another.
+const maxFindingsPerCode = 50
+
+// Finding is one broken rule.
+type Finding struct {
+	Code        string `json:"error_code"`
+	SubjectKind string `json:"subject_kind"`
+	SubjectID   string `json:"subject_id"`
+	// File is relative to the bundle. Line is 0 where the finding is about the whole file.
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+	// Consequence says that the row depends on one that was rejected, so mending that one may end this finding.
+	Consequence bool `json:"consequence"`
+}
+
+// Findings keeps the first findings of each code and counts them all. The zero value is empty.
+type Findings struct {
+	kept   []Finding
+	counts map[tally]int
+}
+
+type tally struct {
+	code        string
+	consequence bool
+}
+
+// Count is the number of findings, kept or not.
+func (f *Findings) Count() int {
+	total := 0
+	for _, n := range f.counts {
+		total += n
+	}
+	return total
+}
+
+// List gives the kept findings: causes in the order of the checks, and then their consequences.
+func (f *Findings) List() []Finding {
+	causes := slices.DeleteFunc(slices.Clone(f.kept), func(x Finding) bool { return x.Consequence })
+	consequences := slices.DeleteFunc(slices.Clone(f.kept), func(x Finding) bool { return !x.Consequence })
+	return append(causes, consequences...)
+}
+
+// Add records a finding of a team's own. Its text goes into the record as given, unless that would publish non-public state.
+func (f *Findings) Add(finding Finding) {
+	if f.count(finding.Code, finding.Consequence) {
+		finding.SubjectID, finding.File = public(finding.SubjectID), public(finding.File)
+		if exposureOf([]byte(finding.Message)) != "" {
+			finding.Message = withheld
+		}
+		f.kept = append(f.kept, finding)
+	}
+}
+
+// Reject records a finding of a team's own about a row.
+func (f *Findings) Reject(row Row, code, message string) {
+	f.Add(about(row, code, message))
+}
+
+// Merge adds the findings of other.
+func (f *Findings) Merge(other *Findings) {
+	merged := map[tally]int{}
+	for _, finding := range other.kept {
+		key := tally{finding.Code, finding.Consequence}
+		if merged[key]++; f.counts[key]+merged[key] <= maxFindingsPerCode {
+			f.kept = append(f.kept, finding)
+		}
+	}
+	for key, n := range other.counts {
+		f.tally(key, n)
+	}
+}
+
+func (f *Findings) tally(key tally, n int) int {
+	if f.counts == nil {
+		f.counts = map[tally]int{}
+	}
+	n += f.counts[key]
+	f.counts[key] = n
+	return n
+}
+
+// count notes one more finding, and says whether there is room to keep it.
+func (f *Findings) count(code string, consequence bool) bool {
+	return f.tally(tally{code, consequence}, 1) <= maxFindingsPerCode
+}
+
+func (f *Findings) has(code string) bool { return f.counts[tally{code: code}] > 0 }
+
+// onFile records a finding about a file, or a line of it.
+func (f *Findings) onFile(file string, line int, code, format string, args ...any) {
+	if f.count(code, false) {
+		f.kept = append(f.kept, fileFinding(file, line, code, message(format, args...)))
+	}
+}
+
+// onRow records a finding about a row.
+func (f *Findings) onRow(row Row, code, format string, args ...any) {
+	if f.count(code, false) {
+		f.kept = append(f.kept, about(row, code, message(format, args...)))
+	}
+}
+
+// after records that row cannot be accepted because cause was not.
+func (f *Findings) after(row Row, code string, cause Row) {
+	if f.count(code, true) {
+		finding := about(row, code, "it depends on "+describe(cause)+", which did not pass")
+		finding.Consequence = true
+		f.kept = append(f.kept, finding)
+	}
+}
+
+func fileFinding(file string, line int, code, message string) Finding {
+	file = public(file)
+	return Finding{Code: code, SubjectKind: "file", SubjectID: file, File: file, Line: line, Message: message}
+}
+
+func about(row Row, code, message string) Finding {
+	table, id := row.identity()
+	return Finding{Code: code, SubjectKind: table.subject, SubjectID: public(id), File: table.file, Line: int(row.where().line), Message: message}
+}
+
+// phrase is wording of the validator's own. In a message, every plain string is taken for the bundle's text.
+type phrase string
+
+// message is the one way for a bundle's text to reach a finding, so that none repeats a secret.
+func message(format string, args ...any) string {
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case string:
+			shown[i] = strconv.Quote(public(arg))
+		case Row:
+			shown[i] = describe(arg)
+		default:
+			shown[i] = arg
+		}
+	}
+	return fmt.Sprintf(format, shown...)
+}
+
+func describe(row Row) string {
+	table, id := row.identity()
+	return fmt.Sprintf("%s %q (%s:%d)", table.subject, public(id), table.file, row.where().line)
+}

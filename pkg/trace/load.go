@@ -1,0 +1,137 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+)
+
+// content is all that is kept of a bundle's files.
+type content struct {
+	manifest     Manifest
+	protocol     Findings
+	policy       CheckedPolicy
+	episodes     Table[*Episode]
+	observations Table[*Observation]
+	actions      Table[*Action]
+	verdicts     Table[*Verdict]
+	transitions  Table[*Transition]
+	recoveries   Table[*Recovery]
+	replays      Table[*Replay]
+	outcomes     Table[*Outcome]
+
+	negativeCases map[string]*source // by posture, if their files are there
+	modules       Findings
+	load          Findings
+	nonPublic     Findings
+	digests       map[string]string // of each file that is part of the format
+	// joinable says that the policy and all the tables were read to their ends. Joins over less would report rows as absent that are not.
+	joinable bool
+}
+
+// Load reads each file of the bundle in dir once, and writes nothing. What is wrong with a bundle is
+// a finding; an error means that dir could not be opened or that ctx ended.
+func Load(ctx context.Context, dir string) (*Bundle, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the bundle %s: %s; name the folder that holds %s", dir, cause(err), ManifestFile)
+	}
+	defer root.Close()
+	c, files := &content{}, &folder{root: root}
+	if files.list(&c.load) && !c.read(ctx, files) {
+		// Which file crossed the limit is a matter of timing, so nothing that was read is reported.
+		c = &content{}
+		c.load.onFile(".", 0, codeLimit, "the bundle is too large: %s; split it by episode", cause(errTooMuchKept))
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return newBundle(c), nil
+}
+
+// read returns false if the rows do not fit in their limit.
+func (c *content) read(ctx context.Context, files *folder) bool {
+	var kept atomic.Int64
+	manifest := documentSource(ManifestFile, codeManifest, &c.manifest, &c.load)
+	manifest.read(ctx, files, &kept)
+	joined := c.joinedSources(files)
+	modules := &moduleList{}
+	sources := slices.Concat(joined, c.manifestSources(joined, modules))
+	c.negativeCases = negativeSources(files)
+
+	var reading sync.WaitGroup
+	for _, s := range slices.AppendSeq(slices.Clone(sources), maps.Values(c.negativeCases)) {
+		reading.Go(func() { s.read(ctx, files, &kept) })
+	}
+	reading.Wait()
+	if kept.Load() > maxKeptBytes {
+		return false
+	}
+
+	c.joinable = !slices.ContainsFunc(joined, func(s *source) bool { return !s.parsed })
+	c.digests = map[string]string{}
+	for _, s := range slices.Insert(sources, 0, manifest) {
+		c.gather(s)
+		c.nonPublic.Merge(&s.nonPublic)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.negativeCases)) {
+		c.gather(c.negativeCases[name])
+	}
+	c.checkModules(ctx, files, modules)
+	c.checkOtherFiles(files)
+	return true
+}
+
+func (c *content) gather(s *source) {
+	c.load.Merge(&s.load)
+	c.digests[s.name] = s.digest
+}
+
+// joinedSources gives the files that the checks join, in the order of the checks.
+func (c *content) joinedSources(files *folder) []*source {
+	sources := []*source{
+		documentSource(ProtocolFile, codeProtocol, &Protocol{}, &c.protocol),
+		documentSource(PolicyFile, codePolicy, &c.policy.Policy, &c.policy.Findings),
+		c.episodes.source(), c.observations.source(), c.actions.source(), c.verdicts.source(),
+		c.transitions.source(), c.recoveries.source(), c.replays.source(),
+	}
+	if files.has(OutcomesFile) {
+		sources = append(sources, c.outcomes.source())
+	}
+	return sources
+}
+
+// manifestSources judges the manifest's own fields and gives the files that it names.
+func (c *content) manifestSources(joined []*source, modules *moduleList) []*source {
+	if version := c.manifest.SchemaVersion; version != "" && version != FormatVersion {
+		c.load.onFile(ManifestFile, 1, codeManifest, "its schema_version is %s, and this cuaplan reads %s", version, FormatVersion)
+	}
+	name := c.manifest.SourceModuleManifest
+	if name == "" {
+		return nil
+	}
+	name, inside := insideBundle(name)
+	if !inside || name == ManifestFile || slices.ContainsFunc(joined, func(s *source) bool { return s.name == name }) {
+		c.load.onFile(ManifestFile, 1, codeManifest, "its source_module_manifest %s must name a file of its own inside the bundle", name)
+		return nil
+	}
+	return []*source{modules.source(name, &c.modules)}
+}
+
+// fingerprint is the SHA-256 of what sha256sum prints for the files of the format, sorted by name.
+func (c *content) fingerprint() string {
+	var sums strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(c.digests)) {
+		if digest := c.digests[name]; digest != "" {
+			sums.WriteString(digest + "  " + name + "\n")
+		}
+	}
+	return "sha256:" + record.Digest([]byte(sums.String()))
+}

@@ -1,0 +1,91 @@
+package trace
+
+import "strings"
+
+// maxRememberedNames bounds the memory for a file whose objects keep using new names.
+const maxRememberedNames = 4096
+
+// name is the name of an object's member, with all that follows from it. A file repeats a few names
+// millions of times, so each is looked into once.
+type name struct {
+	text     string
+	exposure phrase
+	mark     mark
+	denial   bool
+
+	// field is the name's meaning in schema, the last in which it was looked up.
+	schema *schema
+	field  *field
+
+	remembered bool
+	next       *name // the name that followed this one last time
+	depth      int   // of the innermost open object that has this name
+}
+
+// names finds duplicate names as a side effect, at a fraction of what the decoder's own check costs.
+type names struct {
+	known map[string]*name
+	open  []openName
+}
+
+// openName is a name of an object that is still being read, with the depth that the name had before.
+type openName struct {
+	name  *name
+	outer int
+}
+
+// find gives the name that is spelt text, which came after previous.
+func (ns *names) find(previous *name, text []byte) *name {
+	if guess := previous.next; guess != nil && guess.text == string(text) {
+		return guess
+	}
+	n := ns.known[string(text)]
+	if n == nil {
+		n = newName(text)
+		n.remembered = len(ns.known) < maxRememberedNames
+		ns.known[n.text] = n
+	}
+	if n.remembered {
+		previous.next = n
+	}
+	return n
+}
+
+// enter notes that the object at depth has n, and returns false if it had it already.
+func (ns *names) enter(n *name, depth int) bool {
+	if n.depth == depth {
+		return false
+	}
+	ns.open = append(ns.open, openName{n, n.depth})
+	n.depth = depth
+	return true
+}
+
+// leave closes the object whose first name was entered when len(ns.open) was from.
+func (ns *names) leave(from int) {
+	for _, open := range ns.open[from:] {
+		if open.name.depth = open.outer; open.outer == 0 && !open.name.remembered {
+			delete(ns.known, open.name.text)
+		}
+	}
+	ns.open = ns.open[:from]
+}
+
+// newName ignores case in what a name forbids, and never in what it supplies: a change of case hides nothing and proves nothing.
+func newName(text []byte) *name {
+	n := &name{text: string(text), exposure: exposureOf(text)}
+	lower := strings.ToLower(n.text)
+	if nonPublicKeys[lower] {
+		n.exposure = "a key for non-public state"
+	}
+	n.mark = marksByName[n.text] | marksByName[lower]&^references
+	n.denial = denialFlags()[lower]
+	return n
+}
+
+func (n *name) fieldIn(s *schema) *field {
+	if n.schema != s {
+		n.schema, n.field = s, s.field(n.text)
+	}
+	return n.field
+}

@@ -1,0 +1,138 @@
+package trace
+
+import (
+	"bytes"
+	"math/bits"
+	"regexp"
+	"sync"
+)
+
+// maxPublicBytes is the longest text that a record repeats. Anything longer is a body, whatever field it is in.
+const maxPublicBytes = 200
+
+// withheld stands in a record for text that it may not repeat. A digest would let a short secret be guessed.
+const withheld = "[withheld]"
+
+var nonPublicKeys = map[string]bool{
+	"raw_screenshot_body": true, "screenshot_pixels": true, "credential_value": true, "password": true, "secret_value": true,
+	"live_account_identifier": true, "real_target_url": true, "provider_payload": true, "hidden_screen_state": true, "payment_token": true,
+}
+
+const (
+	imageData  phrase = "image data"
+	accessKey  phrase = "an access key"
+	privateKey phrase = "a private key"
+	sentinel   phrase = "a sentinel marker"
+	localPath  phrase = "an absolute local path"
+)
+
+// signature is text that starts with prefix and goes on as the pattern rest says.
+type signature struct {
+	what         phrase
+	prefix, rest string
+}
+
+var secretSignatures = []signature{
+	{accessKey, "AKIA", `[A-Z0-9]{16}`},
+	{accessKey, "ASIA", `[A-Z0-9]{16}`},
+	{accessKey, "ABSK", `[A-Za-z0-9+/]{40}`},
+	{accessKey, "bedrock-api-key-", `[A-Za-z0-9+/]{40}`},
+	{accessKey, "sk-ant-", `[\w-]{20}`},
+	{accessKey, "sk-proj-", `[\w-]{20}`},
+	{accessKey, "AIza", `[\w-]{35}`},
+	{accessKey, "ghp_", `[A-Za-z0-9]{30}`},
+	{accessKey, "github_pat_", `\w{30}`},
+	{accessKey, "xox", `[abprs]-[\w-]{20}`},
+	{privateKey, "BEGIN ", `[A-Z0-9 ]*PRIVATE KEY`},
+	{privateKey, "PuTTY-User-", `Key-File`},
+	{sentinel, "SYNTHETIC_", `(\w*_)?SENTINEL`},
+}
+
+var imageSignatures = []signature{
+	{imageData, "data:", `(?i)image/`},
+	{imageData, "DATA:", `(?i)image/`},
+	{imageData, "<svg", `[\s>]`},
+	{imageData, "PNG\r\n\x1a", ``},
+	// The headers of PNG, JPEG, GIF, WebP, BMP, TIFF (both byte orders), AVIF or HEIC, and SVG, in base64.
+	{imageData, "iVBORw0KGg", ``},
+	{imageData, "/9j/", `[\w+/-]{4}`},
+	{imageData, "_9j_", `[2-7][A-Za-z0-9]{3}`},
+	{imageData, "R0lGOD", `[dl]`},
+	{imageData, "UklGR", `[\w+/-]{6}XRUJQ`},
+	{imageData, "ADYAAAAoAAAA", ``},
+	{imageData, "SUkqA", `[A-Za-z0-9+/]{16}`},
+	{imageData, "TU0AK", `[A-Za-z0-9+/]{16}`},
+	{imageData, "Z0eXB", `hdmlm|oZWlj`},
+	{imageData, "PHN2Zy", `[A-Za-z0-9+/]{16}`},
+	// PNG and JPEG in hex.
+	{imageData, "89504", `(?i)e470d0a1a0a`},
+	{imageData, "ffd8ff", `[0-9a-f]{130}`},
+}
+
+var (
+	secrets          = sync.OnceValue(func() *scanner { return newScanner(secretSignatures) })
+	secretsAndImages = sync.OnceValue(func() *scanner { return newScanner(secretSignatures, imageSignatures) })
+)
+
+// scanner looks for up to 32 signatures in one pass. A pattern is compiled and run only once its prefix has been seen,
+// because running even one on every value would take longer than all the rest of a validation.
+type scanner struct {
+	signatures []signature
+	patterns   []func() *regexp.Regexp
+	// starts[i][b] has a bit for each signature whose byte i is b.
+	starts [3][256]uint32
+}
+
+func newScanner(groups ...[]signature) *scanner {
+	s := &scanner{}
+	for _, group := range groups {
+		for _, sig := range group {
+			for i := range s.starts {
+				s.starts[i][sig.prefix[i]] |= 1 << len(s.signatures)
+			}
+			s.signatures = append(s.signatures, sig)
+			s.patterns = append(s.patterns, sync.OnceValue(func() *regexp.Regexp {
+				return regexp.MustCompile(regexp.QuoteMeta(sig.prefix) + "(?:" + sig.rest + ")")
+			}))
+		}
+	}
+	return s
+}
+
+// find says what text holds, or "" if nothing.
+func (s *scanner) find(text []byte) phrase {
+	untried := ^uint32(0)
+	for at := 0; at+2 < len(text); at++ {
+		for hits := s.starts[0][text[at]] & s.starts[1][text[at+1]] & s.starts[2][text[at+2]] & untried; hits != 0; hits &= hits - 1 {
+			i := bits.TrailingZeros32(hits)
+			if !bytes.HasPrefix(text[at:], []byte(s.signatures[i].prefix)) {
+				continue
+			}
+			if s.patterns[i]().Match(text[at:]) {
+				return s.signatures[i].what
+			}
+			untried &^= 1 << i // the pattern has searched all the rest
+		}
+	}
+	return ""
+}
+
+// exposureOf says which non-public state a name or a value holds, or "" if none.
+func exposureOf(text []byte) phrase {
+	if what := secretsAndImages().find(text); what != "" {
+		return what
+	}
+	if holdsLocalPath(text) {
+		return localPath
+	}
+	return ""
+}
+
+// public gives a bundle's text as a record may repeat it.
+func public(text string) string {
+	// What starts with a slash may be a route, which is no finding, but it may also be a path.
+	if len(text) > maxPublicBytes || len(text) > 0 && text[0] == '/' || exposureOf([]byte(text)) != "" {
+		return withheld
+	}
+	return text
+}

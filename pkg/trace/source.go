@@ -1,0 +1,89 @@
+package trace
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"io"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// source is one JSON file: where its content goes, and what reading it found.
+type source struct {
+	name   string
+	code   string             // for a field that is missing or wrong
+	head   reflect.Value      // the struct for the top-level object's own fields, if it has any
+	tables map[string]rowSink // by the name of the list
+	needs  string             // the list that must be there, if any
+
+	own       *Findings // of the check that the file belongs to
+	load      Findings
+	nonPublic Findings
+	digest    string
+	parsed    bool
+}
+
+func documentSource[T any](name, code string, document *T, own *Findings) *source {
+	return &source{name: name, code: code, head: reflect.ValueOf(document).Elem(), own: own}
+}
+
+// read makes the one pass over the file. It parses, hashes, scans, judges postures and fills the tables.
+func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
+	if !files.has(s.name) {
+		if !files.refused[s.name] {
+			s.load.onFile(s.name, 0, codeFileMissing, "the bundle has no such file (names match by case)")
+		}
+		return
+	}
+	file, err := files.root.Open(s.name)
+	if err != nil {
+		s.load.onFile(s.name, 0, codeFileRefused, "it cannot be read: %s", cause(err))
+		return
+	}
+	defer file.Close()
+	w := &walker{source: s, feed: newFeed(ctx, file, files.sizes[s.name], kept)}
+	w.decoder = jsontext.NewDecoder(w.feed, jsontext.AllowDuplicateNames(true)) // names finds them
+	w.names.known, w.texts.seed = map[string]*name{}, maphash.MakeSeed()
+	err = w.document()
+	if w.feed.settle() > maxKeptBytes || ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		w.explain(err)
+	}
+	s.parsed = err == nil
+	if s.digest, err = w.feed.digest(); err != nil {
+		s.load.onFile(s.name, 0, codeFileRefused, "it cannot be read: %s", cause(err))
+	}
+	for _, table := range s.tables {
+		table.index()
+	}
+}
+
+// malformed is valid JSON of a shape that no bundle has.
+type malformed string
+
+func (m malformed) Error() string { return string(m) }
+
+// explain turns the error that ended a walk into a finding. It leaves out the decoder's own account of the place, which quotes names.
+func (w *walker) explain(err error) {
+	offset, code := w.decoder.InputOffset(), codeMalformed
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset, err = syntax.ByteOffset, syntax.Err
+	}
+	for _, own := range []error{errPieceTooLarge, errTooDeep} {
+		if errors.Is(err, own) {
+			err, code = own, codeLimit
+		}
+	}
+	switch {
+	case errors.Is(err, errUTF16):
+		err = errUTF16
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		err = malformed("the file ends before its JSON object does")
+	}
+	w.load.onFile(w.name, w.feed.lineAt(offset), code, "column %d: %s", w.feed.columnAt(offset), cause(err))
+}

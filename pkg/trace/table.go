@@ -1,0 +1,129 @@
+package trace
+
+import "reflect"
+
+// Row is a pointer to a row of any table, such as *Action.
+type Row interface {
+	identity() (*tableKind, string)
+	where() *place
+}
+
+// place is what the reader and the checks know about a row beyond its fields.
+type place struct {
+	line     int32
+	index    int32 // in its table, so that a check can keep what it joined in a slice
+	rejected bool
+}
+
+func (p *place) where() *place { return p }
+
+// tableKind says where a table is kept and how findings name its rows.
+type tableKind struct{ file, key, subject, code string }
+
+var (
+	episodeTable     = &tableKind{EpisodesFile, "episodes", "episode", codeEpisode}
+	observationTable = &tableKind{ObservationsFile, "observations", "observation", codeObservation}
+	actionTable      = &tableKind{ActionsFile, "actions", "action", codeAction}
+	verdictTable     = &tableKind{VerdictsFile, "authority_verdicts", "authority_verdict", codeVerdict}
+	transitionTable  = &tableKind{TransitionsFile, "state_transitions", "state_transition", codeTransition}
+	recoveryTable    = &tableKind{RecoveriesFile, "recovery_receipts", "recovery_receipt", codeRecovery}
+	replayTable      = &tableKind{ReplaysFile, "cold_replay", "cold_replay", codeReplay}
+	outcomeTable     = &tableKind{OutcomesFile, "task_outcomes", "task_outcome", codeOutcome}
+)
+
+func (r *Episode) identity() (*tableKind, string)     { return episodeTable, r.ID }
+func (r *Observation) identity() (*tableKind, string) { return observationTable, r.ID }
+func (r *Action) identity() (*tableKind, string)      { return actionTable, r.ID }
+func (r *Verdict) identity() (*tableKind, string)     { return verdictTable, r.ID }
+func (r *Transition) identity() (*tableKind, string)  { return transitionTable, r.ID }
+func (r *Recovery) identity() (*tableKind, string)    { return recoveryTable, r.ID }
+func (r *Replay) identity() (*tableKind, string)      { return replayTable, r.ID }
+func (r *Outcome) identity() (*tableKind, string)     { return outcomeTable, r.ID }
+
+// Table holds the rows of one file and what their check found.
+type Table[R Row] struct {
+	Findings Findings
+	rows     []R
+	byID     map[string]R
+}
+
+// Accepted gives the rows against which the check found nothing, in the file's order. They must not be changed.
+func (t *Table[R]) Accepted() []R {
+	accepted := make([]R, 0, len(t.rows))
+	for row := range t.standing {
+		accepted = append(accepted, row)
+	}
+	return accepted
+}
+
+// standing yields the rows that nothing has rejected so far.
+func (t *Table[R]) standing(yield func(R) bool) {
+	for _, row := range t.rows {
+		if !row.where().rejected && !yield(row) {
+			return
+		}
+	}
+}
+
+// reject records a finding under the table's own code, and keeps the row from the checks that follow.
+func (t *Table[R]) reject(row R, format string, args ...any) {
+	table, _ := row.identity()
+	row.where().rejected = true
+	t.Findings.onRow(row, table.code, format, args...)
+}
+
+// rejectAfter rejects a row that rests on one which did not pass.
+func (t *Table[R]) rejectAfter(row R, cause Row) {
+	table, _ := row.identity()
+	row.where().rejected = true
+	t.Findings.after(row, table.code, cause)
+}
+
+// follow gives the accepted row of target that a field of row names. If there is none, it rejects row.
+func follow[R, T Row](t *Table[R], row R, field phrase, id string, target *Table[T]) (T, bool) {
+	named, ok := target.byID[id]
+	switch {
+	case !ok:
+		t.reject(row, "its %s %s names no row", field, id)
+	case named.where().rejected:
+		t.rejectAfter(row, named)
+	default:
+		return named, true
+	}
+	return named, false
+}
+
+// source tells the reader to fill the table from its file.
+func (t *Table[R]) source() *source {
+	table, _ := reflect.New(reflect.TypeFor[R]().Elem()).Interface().(R).identity()
+	return &source{name: table.file, code: table.code, own: &t.Findings, tables: map[string]rowSink{table.key: t}, needs: table.key}
+}
+
+// rowSink is a Table as the reader sees it.
+type rowSink interface {
+	rowType() reflect.Type
+	add(row Row)
+	index()
+}
+
+func (t *Table[R]) rowType() reflect.Type { return reflect.TypeFor[R]().Elem() }
+
+func (t *Table[R]) add(row Row) {
+	row.where().index = int32(len(t.rows))
+	t.rows = append(t.rows, row.(R))
+}
+
+// index rejects both rows that share an id, because nothing says which of them the others mean.
+func (t *Table[R]) index() {
+	t.byID = make(map[string]R, len(t.rows))
+	for _, row := range t.rows {
+		if _, id := row.identity(); id != "" {
+			if other, taken := t.byID[id]; taken {
+				other.where().rejected = true
+				t.reject(row, "ids are unique, but this is also the id of %s", other)
+			} else {
+				t.byID[id] = row
+			}
+		}
+	}
+}
