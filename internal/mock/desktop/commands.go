@@ -8,6 +8,11 @@ import (
 	"strings"
 )
 
+const (
+	maxArgs    = 10_000
+	maxPathLen = 4096
+)
+
 // ErrNotSimulated says that only a real guest could answer a command.
 var ErrNotSimulated = errors.New("the simulated desktop cannot run this command")
 
@@ -35,7 +40,7 @@ var programs = map[string]program{
 // Run answers a command from the desktop's state, with the home folder as the working directory.
 // Any option, path or program whose effect it cannot know gives ErrNotSimulated, never a guess.
 func (d *Desktop) Run(argv []string) (Result, error) {
-	if len(argv) == 0 {
+	if len(argv) == 0 || len(argv) > maxArgs {
 		return Result{}, ErrNotSimulated
 	}
 	d.mu.Lock()
@@ -108,7 +113,7 @@ func splitArgs(args []string, known string) (flags string, paths []string, ok bo
 		if !path.IsAbs(arg) {
 			name = path.Join(home, strings.TrimPrefix(arg, "~/"))
 		}
-		if arg == "" || !within(name, home) {
+		if arg == "" || len(name) > maxPathLen || !within(name, home) {
 			return "", nil, false
 		}
 		paths = append(paths, name)

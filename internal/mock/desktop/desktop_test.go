@@ -137,7 +137,10 @@ func TestCommands(t *testing.T) {
 }
 
 func TestCommandsItCannotKnowAreNotGuessed(t *testing.T) {
-	for _, line := range []string{"", "cat Desktop/notes.txt", "ls -l", "ls /tmp", "ls ..", "ls Desktop Documents", "rm -rf .", "mkdir a /b", "test -s Desktop", "mv a"} {
+	for _, line := range []string{
+		"", "cat Desktop/notes.txt", "ls -l", "ls /tmp", "ls ..", "ls Desktop Documents", "rm -rf .", "mkdir a /b", "test -s Desktop", "mv a",
+		"mkdir -p " + strings.Repeat("a/", maxPathLen), "touch" + strings.Repeat(" a", maxArgs),
+	} {
 		d := New()
 		if _, err := d.Run(strings.Fields(line)); !errors.Is(err, ErrNotSimulated) || changes(d) != "" {
 			t.Errorf("%q gives %v, and the changes are %q", line, err, changes(d))
