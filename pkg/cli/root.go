@@ -90,6 +90,7 @@ func rootCommand(app *app) *cobra.Command {
 	root.AddCommand(reportCommand(app))
 
 	// The rest.
+	root.AddCommand(mockCommand(app))
 
 	return root
 }
