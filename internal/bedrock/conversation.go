@@ -150,6 +150,6 @@ func (v *Conversation) flush() {
 }
 
 func jsonString(text string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, text) // on invalid UTF-8 it writes U+FFFD, as the journal does
+	quoted, _ := jsontext.AppendQuote(nil, text) // it fails only on invalid UTF-8, which no contract or instruction holds
 	return quoted
 }

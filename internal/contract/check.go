@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // The endpoint's limits, and ours on a contract's own values.
@@ -47,8 +48,8 @@ func (c Contract) Problems() []Problem {
 	if c.SleepSeconds < 0 || c.SleepSeconds > maxSleepSeconds {
 		found.add("sleep_after_execution", "sleep_after_execution must be from 0s to %ds", maxSleepSeconds)
 	}
-	if strings.TrimSpace(c.SystemPrompt) == "" || len(c.SystemPrompt) > maxPromptBytes {
-		found.add("system_prompt", "system_prompt must hold some text, and at most 1 MiB; leave it out for the default")
+	if strings.TrimSpace(c.SystemPrompt) == "" || len(c.SystemPrompt) > maxPromptBytes || !utf8.ValidString(c.SystemPrompt) {
+		found.add("system_prompt", "system_prompt must hold some UTF-8 text, and at most 1 MiB; leave it out for the default")
 	}
 	if err := c.Screen.Check(c.MaxSteps); err != nil {
 		found.add("screen", "%v", err)

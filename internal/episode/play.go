@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
@@ -38,6 +39,7 @@ func Play(ctx context.Context, dir string, setup Setup, world World) (err error)
 		return err
 	}
 	defer func() { err = errors.Join(err, journal.Close()) }()
+	setup.Instruction = strings.ToValidUTF8(setup.Instruction, "\ufffd")
 	setup.Salt, setup.Endpoint = rand.Text(), world.Model.Endpoint
 	p := &player{World: world, dir: dir, journal: journal, history: History{Setup: setup}, conversation: setup.conversation(true)}
 	err = p.write(entry{Start: &setup})

@@ -8,6 +8,7 @@ import "github.com/cuaplan/cuaplan/pkg/plan"
 func Builtin() plan.Registry {
 	var stages plan.Registry
 	// The Bedrock route.
+	stages = append(stages, callerIdentityStage(), freezeStage(), preflightStage(), episodeStage())
 
 	// Commands.
 	stages = append(stages, commandStage())

@@ -1,0 +1,124 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/guest"
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+const maxInstructionBytes = 1 << 20
+
+// Episode is an episode that has ended, in whatever way.
+type Episode struct {
+	episode.Record
+	dir string
+}
+
+// HandleName implements plan.Handle.
+func (*Episode) HandleName() string { return "episode" }
+
+// Path is the episode's folder.
+func (e *Episode) Path() string { return e.dir }
+
+// Open reads the episode in a folder.
+func (e *Episode) Open(dir string) (err error) {
+	e.dir = dir
+	e.Record, err = episode.Read(dir)
+	return err
+}
+
+type episodeIn struct {
+	Identity    *Identity    `plan:"identity" doc:"Who calls."`
+	Contract    *Contract    `plan:"contract,path" doc:"The settings to run under."`
+	Preflight   *Preflight   `plan:"preflight,path" doc:"One that passed for this contract and, in a real run, for this account and endpoint."`
+	Slot        plan.Address `plan:"slot,required" doc:"The desktop's guest server."`
+	Instruction string       `plan:"instruction,required" doc:"The task, as the model is given it."`
+	MaxCostUSD  *float64     `plan:"max_cost_usd" min:"0" doc:"No call is made that could take the episode's estimated cost past this."`
+	Prices      pricesIn     `plan:"prices" doc:"US dollars for a million tokens, in place of the list prices."`
+}
+
+type episodeOut struct {
+	Episode   *Episode `plan:"episode" doc:"The episode, for a checker."`
+	Ending    string   `plan:"ending" doc:"done_claimed or max_steps (passed); action_rejected or model_stopped (failed); endpoint_error, backend_error, request_too_large, budget_exceeded or interrupted (error)."`
+	FinalText string   `plan:"final_text" doc:"The words of the model's last response: a claim, not a result."`
+	Steps     int      `plan:"steps" doc:"How many model calls were made."`
+	BillOut
+	APISeconds           float64 `plan:"api_seconds" doc:"Time spent waiting for the model."`
+	EnvironmentSeconds   float64 `plan:"environment_seconds" doc:"Time spent waiting for the desktop."`
+	ScreenshotsConverted int     `plan:"screenshots_converted" doc:"How many screenshots the model was sent as JPEG."`
+	ContractHash         string  `plan:"contract_hash" doc:"The hash of the contract."`
+}
+
+func episodeStage() *plan.Stage {
+	return plan.NewStage(plan.Spec[episodeIn, episodeOut]{
+		Name:    "episode",
+		Summary: "Lets the model work on a task on one desktop, and records every call and action.",
+		Run:     runEpisode, Check: checkEpisode, Safe: true, Timeout: 24 * time.Hour,
+		Describe: func(out episodeOut) string {
+			return fmt.Sprintf("%s after %s, %s", out.Ending, plain.Count(out.Steps, "step"), out.estimate())
+		},
+		Recover: func(dir string) (float64, error) {
+			result, err := episode.Finish(dir)
+			return result.ChargedUSD, err
+		},
+	})
+}
+
+func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
+	if review.Given("instruction") && review.Known("instruction") && (strings.TrimSpace(in.Instruction) == "" || len(in.Instruction) > maxInstructionBytes) {
+		review.Problem("instruction", "instruction must hold some text, and at most 1 MiB")
+	}
+	if in.Contract.Hash != "" && in.Preflight.ContractHash != "" {
+		if err := in.Preflight.Covers(in.Contract.Hash); err != nil {
+			review.Problem("preflight", "%v", err)
+		}
+	}
+	c := in.Contract.Contract.OrLargest()
+	most := in.Prices.over(bedrock.ListPrices()).MostForConversation(c, in.Instruction, c.MaxSteps)
+	if in.MaxCostUSD != nil && review.Known("max_cost_usd") {
+		most = min(most, *in.MaxCostUSD)
+	}
+	review.Spend(c.MaxSteps, most, 0)
+	return episodeOut{}
+}
+
+func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut, error) {
+	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.Prices)
+	if err == nil {
+		err = in.Preflight.Unlocks(setup)
+	}
+	if err != nil {
+		return episodeOut{}, err
+	}
+	setup.Instruction, setup.Slot, setup.MaxCostUSD, setup.PreflightSHA256 = in.Instruction, string(in.Slot), in.MaxCostUSD, in.Preflight.digest
+	world.Desktop = guest.New(worldOf(ctx).Slot(in.Slot))
+	playErr := episode.Play(ctx, call.Dir, setup, world)
+	result, err := episode.Finish(call.Dir)
+	if err != nil || result.Ending == "" {
+		return episodeOut{}, cmp.Or(playErr, err)
+	}
+	out := episodeOutputs(result)
+	out.Episode = &Episode{result, call.Dir}
+	switch counts := result.Ending.Counts(); {
+	case playErr != nil || counts == episode.ByChecker:
+		return out, playErr
+	case counts == episode.NotPassed:
+		return out, plan.Fail("%s: %s", result.Ending, result.Message)
+	}
+	return out, fmt.Errorf("%s: %s", result.Ending, result.Message)
+}
+
+func episodeOutputs(r episode.Record) episodeOut {
+	return episodeOut{
+		Ending: string(r.Ending), FinalText: r.FinalText, Steps: r.Steps, BillOut: billOut(r.Bill), APISeconds: r.APISeconds,
+		EnvironmentSeconds: r.EnvironmentSeconds, ScreenshotsConverted: r.ScreenshotsConverted, ContractHash: r.Hash,
+	}
+}

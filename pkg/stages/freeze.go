@@ -1,0 +1,122 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// Contract is a frozen contract. While a plan is checked, its Hash is empty unless every setting is known.
+type Contract struct {
+	contract.Frozen
+	path string
+}
+
+// HandleName implements plan.Handle.
+func (*Contract) HandleName() string { return "contract" }
+
+// Path is that of the contract.json.
+func (c *Contract) Path() string { return c.path }
+
+// Open reads a contract.json, or the one in a folder.
+func (c *Contract) Open(path string) error {
+	c.path = fileOrIn(path, contract.FileName)
+	file, err := contract.Read(c.path)
+	c.Frozen = file.Frozen
+	return err
+}
+
+// fileOrIn lets a user name a record by its stage's folder.
+func fileOrIn(path, name string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, name)
+	}
+	return path
+}
+
+type freezeIn struct {
+	Environment     string        `plan:"environment,required" enum:"synthetic,open" doc:"Your word on the desktop: synthetic (no live account, no outside network) or open. An open episode's bundle cannot pass."`
+	Model           string        `plan:"model" default:"us.anthropic.claude-opus-5-5" doc:"Pinned: any other id is refused."`
+	Region          string        `plan:"region" default:"us-east-1" doc:"The region in which Bedrock is called."`
+	Effort          string        `plan:"effort" default:"max" enum:"low,medium,high,xhigh,max" doc:"How much the model thinks."`
+	EffortSource    string        `plan:"effort_source" default:"frozen by the plan; the model's own default is medium" doc:"A note on why this effort was chosen."`
+	MaxTokens       int           `plan:"max_tokens" default:"16000" doc:"The most output tokens of one call, thinking included."`
+	MaxSteps        int           `plan:"max_steps" default:"15" doc:"The most model calls of one episode."`
+	Sleep           time.Duration `plan:"sleep_after_execution" default:"3s" doc:"How long the desktop may settle between an action and its screenshot."`
+	Screen          screenIn      `plan:"screen" doc:"The exact size of every screenshot."`
+	SystemPrompt    *string       `plan:"system_prompt" doc:"By default, a few words that say to use only the computer tool and to stop when done."`
+	Cache           bool          `plan:"cache" default:"true" doc:"Puts up to four prompt-cache markers in a conversation, and never moves one."`
+	Image           string        `plan:"image" default:"fit" enum:"fit,png" doc:"fit sends a JPEG where the PNG is over its share of max_request_bytes; png never converts."`
+	MaxRequestBytes int           `plan:"max_request_bytes" default:"12000000" doc:"The largest request, which holds every screenshot so far."`
+}
+
+type screenIn struct {
+	Width  int `plan:"width" default:"1920" doc:"In pixels."`
+	Height int `plan:"height" default:"1080" doc:"In pixels."`
+}
+
+type freezeOut struct {
+	Contract *Contract `plan:"contract" doc:"The frozen settings."`
+	Hash     string    `plan:"hash" doc:"Their SHA-256, the same on any day and machine."`
+}
+
+func freezeStage() *plan.Stage {
+	return plan.NewStage(plan.Spec[freezeIn, freezeOut]{
+		Name:    "freeze",
+		Summary: "Fixes and hashes every setting that can change what the model sees or does.",
+		Run:     runFreeze, Check: checkFreeze, Safe: true, Repeatable: true,
+		Describe: func(out freezeOut) string {
+			c := out.Contract.Contract
+			return fmt.Sprintf("contract %.12s, effort %s, max_steps %d", out.Hash, c.Effort, c.MaxSteps)
+		},
+	})
+}
+
+func (in freezeIn) contract() contract.Contract {
+	c := contract.Default()
+	c.Environment, c.Model, c.Region, c.Effort, c.EffortSource = in.Environment, in.Model, in.Region, in.Effort, in.EffortSource
+	c.MaxTokens, c.MaxSteps, c.SleepSeconds, c.Screen = in.MaxTokens, in.MaxSteps, in.Sleep.Seconds(), contract.Screen(in.Screen)
+	c.Cache, c.Image, c.MaxRequestBytes = in.Cache, in.Image, in.MaxRequestBytes
+	if in.SystemPrompt != nil {
+		c.SystemPrompt = *in.SystemPrompt
+	}
+	return c
+}
+
+func checkFreeze(review *plan.Review, in freezeIn) freezeOut {
+	frozen := contract.Freeze(in.contract())
+	for _, problem := range frozen.Contract.Problems() {
+		frozen.Hash = ""
+		if review.Known(problem.Setting) {
+			review.Problem(problem.Setting, "%s", problem.Message)
+		}
+	}
+	for field := range reflect.TypeFor[freezeIn]().Fields() {
+		if !review.Known(planName(field)) {
+			frozen.Hash = ""
+		}
+	}
+	return freezeOut{&Contract{Frozen: frozen}, frozen.Hash}
+}
+
+func runFreeze(_ context.Context, call *plan.Call, in freezeIn) (freezeOut, error) {
+	frozen := &Contract{contract.Freeze(in.contract()), filepath.Join(call.Dir, contract.FileName)}
+	if err := record.WriteJSON(frozen.path, contract.File{Header: call.Header(), Frozen: frozen.Frozen}); err != nil {
+		return freezeOut{}, err
+	}
+	return freezeOut{frozen, frozen.Hash}, nil
+}
+
+// planName is the name by which a plan knows an input or an output.
+func planName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("plan"), ",")
+	return name
+}

@@ -1,0 +1,152 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/mock"
+	"github.com/cuaplan/cuaplan/internal/preflight"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// Preflight is a preflight's record, whether or not it passed.
+type Preflight struct {
+	preflight.Record
+	path, digest string
+}
+
+// HandleName implements plan.Handle.
+func (*Preflight) HandleName() string { return "preflight" }
+
+// Path is that of the preflight.json.
+func (p *Preflight) Path() string { return p.path }
+
+// Open reads a preflight.json, or the one in a folder.
+func (p *Preflight) Open(path string) (err error) {
+	p.path = fileOrIn(path, preflight.FileName)
+	if p.Record, err = preflight.Read(p.path); err != nil {
+		return err
+	}
+	data, err := os.ReadFile(p.path)
+	p.digest = record.Digest(data)
+	return err
+}
+
+type preflightIn struct {
+	Identity       *Identity `plan:"identity" doc:"Who calls."`
+	Contract       *Contract `plan:"contract,path" doc:"The contract to prove."`
+	Turns          int       `plan:"turns" default:"6" min:"6" max:"100" doc:"How many calls to make, each with one more screenshot."`
+	Screenshots    plan.Path `plan:"screenshots" doc:"A folder of PNGs of the contract's size, shown in turn. By default, built-in frames."`
+	BindingControl bool      `plan:"binding_control" doc:"Adds one call with a rewritten history, to learn whether the account refuses it."`
+	Prices         pricesIn  `plan:"prices" doc:"US dollars for a million tokens, in place of the list prices."`
+}
+
+type preflightOut struct {
+	Preflight      *Preflight `plan:"preflight" doc:"The proof that an episode needs."`
+	Calls          int        `plan:"calls" doc:"How many calls were made."`
+	BindingControl string     `plan:"binding_control" doc:"refused or accepted; empty without the control."`
+	BillOut
+}
+
+func preflightStage() *plan.Stage {
+	return plan.NewStage(plan.Spec[preflightIn, preflightOut]{
+		Name:    "preflight",
+		Summary: "Proves, with no desktop, that the endpoint accepts the contract's append-only conversation.",
+		Run:     runPreflight, Check: checkPreflight, Safe: true, Repeatable: true, Timeout: 3 * time.Hour,
+		Describe: describePreflight,
+		Recover: func(dir string) (float64, error) {
+			result, err := preflight.Finish(dir)
+			return result.ChargedUSD, err
+		},
+	})
+}
+
+func describePreflight(out preflightOut) string {
+	text := fmt.Sprintf("%d calls, %s", out.Calls, out.estimate())
+	switch out.BindingControl {
+	case preflight.Refused:
+		text += "; a rewritten history was refused"
+	case preflight.Accepted:
+		text += "; a rewritten history was ACCEPTED, so this account does not enforce the binding"
+	}
+	return text
+}
+
+func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
+	c, calls := in.Contract.Contract.OrLargest(), in.Turns
+	if in.BindingControl {
+		calls++
+	}
+	review.Spend(calls, in.Prices.over(bedrock.ListPrices()).MostForConversation(c, preflight.Instruction(in.Turns), calls), 0)
+	if in.Contract.Hash != "" {
+		if err := c.Screen.Check(in.Turns); err != nil {
+			review.Problem("turns", "%v", err)
+		}
+		if in.Screenshots != "" {
+			if _, err := in.frames(); err != nil {
+				review.Problem("screenshots", "%v", err)
+			}
+		}
+	}
+	return preflightOut{Preflight: &Preflight{Record: preflight.Record{ContractHash: in.Contract.Hash, Passed: true}}}
+}
+
+func (in preflightIn) frames() ([][]byte, error) {
+	size := in.Contract.Contract.Screen.Size()
+	if in.Screenshots == "" {
+		return mock.Frames(size, preflight.MinTurns), nil
+	}
+	return preflight.LoadFrames(string(in.Screenshots), size, in.Turns)
+}
+
+func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (preflightOut, error) {
+	frames, err := in.frames()
+	if err != nil {
+		return preflightOut{}, err
+	}
+	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.Prices)
+	if err != nil {
+		return preflightOut{}, err
+	}
+	setup.PreflightTurns, setup.BindingControl = in.Turns, in.BindingControl
+	result, err := preflight.Run(ctx, call.Dir, setup, frames, world)
+	if result.Ending == "" {
+		return preflightOut{}, err
+	}
+	out := preflightOutputs(result)
+	if err != nil {
+		return out, err
+	}
+	out.Preflight = &Preflight{}
+	switch err := out.Preflight.Open(filepath.Join(call.Dir, preflight.FileName)); {
+	case err != nil || result.Passed:
+		return out, err
+	case result.Measured():
+		return out, plan.Fail("%s", result.Message)
+	}
+	return out, errors.New(result.Message)
+}
+
+func preflightOutputs(r preflight.Record) preflightOut {
+	return preflightOut{Calls: r.Calls, BindingControl: r.BindingControl, BillOut: billOut(r.Bill)}
+}
+
+// prepare gives what a preflight and an episode have in common. It makes no call.
+func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Contract, prices pricesIn) (episode.Setup, episode.World, error) {
+	if err := frozen.Verify(); err != nil {
+		return episode.Setup{}, episode.World{}, err
+	}
+	model, err := bedrock.NewClient(ctx, caller.config, caller.Identity, frozen.Contract)
+	if err != nil {
+		return episode.Setup{}, episode.World{}, err
+	}
+	return episode.Setup{Frozen: frozen.Frozen, Account: caller.Account, Endpoint: model.Endpoint, Prices: prices.over(bedrock.ListPrices())},
+		episode.World{Model: model, Sleep: worldOf(ctx).Sleep, Reserve: call.Reserve, Progress: call.Progress}, nil
+}

@@ -1,0 +1,41 @@
+package stages
+
+import (
+	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/episode"
+)
+
+type pricesIn struct {
+	Input      *float64 `plan:"input" min:"0" max:"1000000" doc:"For input that is not cached."`
+	Output     *float64 `plan:"output" min:"0" max:"1000000" doc:"For output, thinking included."`
+	CacheRead  *float64 `plan:"cache_read" min:"0" max:"1000000" doc:"For input read from the cache."`
+	CacheWrite *float64 `plan:"cache_write" min:"0" max:"1000000" doc:"For input written to the cache."`
+}
+
+// over gives the list prices with the plan's in their place.
+func (in pricesIn) over(prices bedrock.Prices) bedrock.Prices {
+	for price, given := range map[*float64]*float64{
+		&prices.Input: in.Input, &prices.Output: in.Output, &prices.CacheRead: in.CacheRead, &prices.CacheWrite: in.CacheWrite,
+	} {
+		if given != nil {
+			*price = *given
+		}
+	}
+	if in != (pricesIn{}) {
+		prices.Source = "the plan's, over the " + prices.Source
+	}
+	return prices
+}
+
+// BillOut is the outputs that every stage which calls the model has.
+type BillOut struct {
+	Usage      bedrock.Usage `plan:"usage" doc:"The endpoint's token counts, summed. One that it did not report is null."`
+	CostUSD    *float64      `plan:"cost_usd" doc:"The estimated cost; null if that of any call is unknown."`
+	ChargedUSD float64       `plan:"charged_usd" doc:"What budgets count: a call of unknown cost at the most that it could cost."`
+}
+
+func billOut(bill episode.Bill) BillOut { return BillOut{bill.Usage, bill.CostUSD, bill.ChargedUSD} }
+
+func (b BillOut) estimate() string {
+	return episode.Bill{CostUSD: b.CostUSD, ChargedUSD: b.ChargedUSD}.Estimate()
+}
