@@ -11,7 +11,7 @@ func Builtin() plan.Registry {
 	stages = append(stages, callerIdentityStage(), freezeStage(), preflightStage(), episodeStage())
 
 	// Commands.
-	stages = append(stages, commandStage())
+	stages = append(stages, checkerHookStage(), commandStage())
 
 	// The validator.
 

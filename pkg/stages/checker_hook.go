@@ -1,0 +1,179 @@
+package stages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// maxEvidenceBytes keeps checker.json small; the saved stdout has the rest.
+const maxEvidenceBytes = 16 << 10
+
+type checkerHookIn struct {
+	Episode *Episode `plan:"episode,optional" doc:"The episode to judge. A control needs none."`
+	invocation
+	PassesWhen plan.Condition `plan:"passes_when" doc:"With guest: the verdict, as a condition over stdout, lines and exit_code."`
+	Control    bool           `plan:"control" doc:"Judge the desktop before an episode, and be an error if the task is already solved."`
+	Slot       plan.Address   `plan:"slot" doc:"The desktop that a control judges. Otherwise it is the episode's."`
+}
+
+type checkerHookOut struct {
+	Passed  bool    `plan:"passed" doc:"The verdict. It is false for an episode that ended action_rejected or model_stopped, whatever the desktop shows."`
+	Score   float64 `plan:"score" doc:"From 0 to 1: the host command's own, or else 1 for yes and 0 for no."`
+	Control bool    `plan:"control" doc:"Whether this was a control, which a report does not count."`
+}
+
+func checkerHookStage() *plan.Stage {
+	return plan.NewStage(plan.Spec[checkerHookIn, checkerHookOut]{
+		Name:    "checker-hook",
+		Summary: "Asks a command whether the task is done. It passes once it has a verdict, yes or no; expect makes a gate of it.",
+		Run:     runCheckerHook, Check: checkCheckerHook, Unsafe: checkerHookIn.unsafe, Timeout: commandTimeout,
+		Describe: func(out checkerHookOut) string {
+			if out.Control {
+				return "the task is not yet done"
+			}
+			return fmt.Sprintf("the checker says %s, score %g", map[bool]string{true: "yes", false: "no"}[out.Passed], out.Score)
+		},
+	})
+}
+
+func checkCheckerHook(review *plan.Review, in checkerHookIn) checkerHookOut {
+	in.check(review)
+	review.Condition("passes_when", in.PassesWhen, guestVars("", 0))
+	switch onHost, onGuest := review.Given("run"), review.Given("guest"); {
+	case onHost == onGuest:
+	case onGuest && !in.PassesWhen.Given():
+		review.Problem("guest", "a guest checker needs `passes_when`, such as '\"final\" in lines' or exit_code == 0")
+	case onHost && in.PassesWhen.Given():
+		review.Problem("passes_when", "`passes_when` goes with `guest`; a host command prints its own verdict, {\"passed\": true}")
+	}
+	switch {
+	case !review.Known("control"):
+	case in.Control && !review.Given("slot"):
+		review.Problem("control", "a control needs `slot`, the desktop to judge")
+	case in.Control:
+	case in.Episode == nil:
+		review.Problem("episode", "checker-hook needs an episode before it; to judge a desktop beforehand, give control: true and `slot`")
+	case in.Slot != "" && in.Episode.Slot != "" && string(in.Slot) != in.Episode.Slot:
+		review.Problem("slot", "the episode ran on %s, so no other desktop can show its result; remove `slot`", in.Episode.Slot)
+	}
+	return checkerHookOut{}
+}
+
+func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (checkerHookOut, error) {
+	judged, noVerdict := in.Episode, checkerHookOut{Control: in.Control}
+	if in.Control {
+		judged = &Episode{}
+		judged.Slot = string(in.Slot)
+	} else if judged.Ending.Counts() == episode.NotMeasured {
+		return noVerdict, fmt.Errorf("the episode ended %s and is not measured, so there is nothing to judge", judged.Ending)
+	}
+	ask := in.askHost
+	if in.onGuest() {
+		ask = in.askGuest
+	}
+	verdict, err := ask(ctx, call, judged)
+	if err != nil {
+		return noVerdict, err
+	}
+	verdict.Header, verdict.Control, verdict.Command = call.Header(), in.Control, in.argv()
+	verdict.Evidence = verdict.Evidence[:min(len(verdict.Evidence), maxEvidenceBytes)]
+	if !in.Control && judged.Ending.Counts() == episode.NotPassed {
+		verdict.Evidence = fmt.Sprintf("The episode ended %s, which never passes. The checker said passed: %v. %s", judged.Ending, verdict.Passed, verdict.Evidence)
+		verdict.Passed, verdict.Score = false, 0
+	}
+	verdict.Evidence = strings.ToValidUTF8(verdict.Evidence, "\ufffd")
+	if err := episode.SaveVerdict(judged.Path(), call.Dir, verdict); err != nil {
+		return noVerdict, err
+	}
+	if in.Control && verdict.Passed {
+		err = errors.New("the task is already solved before the episode, so a pass would show nothing; mend the set-up, the reset or the checker")
+	}
+	return checkerHookOut{Passed: verdict.Passed, Score: verdict.Score, Control: in.Control}, err
+}
+
+func scoreOf(passed bool) float64 {
+	if passed {
+		return 1
+	}
+	return 0
+}
+
+func (in checkerHookIn) askGuest(ctx context.Context, call *plan.Call, judged *Episode) (episode.Verdict, error) {
+	result, err := in.execute(ctx, call, plan.Address(judged.Slot), nil)
+	if err != nil {
+		return episode.Verdict{}, err
+	}
+	if result.ExitCode != 0 && !in.PassesWhen.Reads("exit_code") {
+		return episode.Verdict{}, fmt.Errorf("%s; if that is an answer, have passes_when read exit_code", in.exited(result))
+	}
+	stdout := string(result.Stdout)
+	passed, err := in.PassesWhen.Holds(guestVars(stdout, result.ExitCode))
+	return episode.Verdict{
+		Where: "guest", Passed: passed, Score: scoreOf(passed), Evidence: stdout, PassesWhen: in.PassesWhen.String(), ExitCode: result.ExitCode,
+	}, err
+}
+
+func guestVars(stdout string, exitCode int) plan.Vars {
+	lines := []string{}
+	for line := range strings.Lines(stdout) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	return plan.Vars{"stdout": stdout, "lines": lines, "exit_code": exitCode}
+}
+
+func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Episode) (episode.Verdict, error) {
+	dir := judged.Path()
+	if dir != "" {
+		dir, _ = filepath.Abs(dir) // The command starts in another folder.
+	}
+	stdin, err := json.Marshal(struct {
+		Ending      episode.Ending `json:"ending"`
+		FinalText   string         `json:"final_text"`
+		Instruction string         `json:"instruction"`
+		Slot        string         `json:"slot"`
+		EpisodeDir  string         `json:"episode_dir"`
+		Control     bool           `json:"control"`
+	}{judged.Ending, judged.FinalText, judged.Instruction, judged.Slot, dir, in.Control}, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return episode.Verdict{}, err
+	}
+	result, err := in.execute(ctx, call, "", append(stdin, '\n'))
+	if err != nil {
+		return episode.Verdict{}, err
+	}
+	if result.ExitCode != 0 {
+		return episode.Verdict{}, fmt.Errorf(`%s; to say no, a checker prints {"passed": false} and exits 0`, in.exited(result))
+	}
+	return parseVerdict(result.Stdout)
+}
+
+// parseVerdict takes all of stdout or nothing: among other lines, it could find a verdict that the model had written.
+func parseVerdict(stdout []byte) (episode.Verdict, error) {
+	var printed struct {
+		Passed   *bool    `json:"passed"`
+		Score    *float64 `json:"score"`
+		Evidence string   `json:"evidence"`
+	}
+	stdout = bytes.TrimSpace(bytes.TrimPrefix(stdout, []byte("\ufeff")))
+	if json.Unmarshal(stdout, &printed, jsontext.AllowInvalidUTF8(true)) != nil || printed.Passed == nil {
+		return episode.Verdict{}, fmt.Errorf(`the checker gave no verdict (it printed %s); it must print one object such as {"passed": true, "score": 1, "evidence": "text"}, and its logs to stderr`,
+			cmp.Or(plain.Short(string(stdout), 120), "nothing"))
+	}
+	score := *cmp.Or(printed.Score, new(scoreOf(*printed.Passed)))
+	if score < 0 || score > 1 {
+		return episode.Verdict{}, fmt.Errorf("the checker's score is %g; it must be from 0 to 1", score)
+	}
+	return episode.Verdict{Where: "host", Passed: *printed.Passed, Score: score, Evidence: printed.Evidence}, nil
+}
