@@ -87,6 +87,7 @@ func rootCommand(app *app) *cobra.Command {
 	root.AddCommand(runCommand(app), checkCommand(app))
 
 	// The records.
+	root.AddCommand(verifyCommand(app), showCommand(app))
 	root.AddCommand(reportCommand(app))
 
 	// The rest.

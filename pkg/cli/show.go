@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+func showCommand(app *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "show EPISODE_DIR",
+		Short: "Show an episode or a preflight step by step, or the exact bytes of one request",
+		Example: `  cuaplan show runs/first/episode
+  cuaplan show runs/first/episode --request 2 > request.json`,
+		Args: cobra.ExactArgs(1),
+	}
+	number := command.Flags().Int("request", 0, "print request `N`, counted from 1, as the endpoint received it")
+	format := formatFlag(command, formatJSON)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		dir := args[0]
+		if err := requireEpisode(dir); err != nil {
+			return err
+		}
+		if command.Flags().Changed("request") {
+			return printRequest(app.stdout, dir, *number)
+		}
+		history, err := episode.Replay(dir, nil)
+		if err != nil {
+			return err
+		}
+		if format.name == formatJSON {
+			return printJSON(app.stdout, struct {
+				Episode episode.Record `json:"episode"`
+				Steps   []episode.Step `json:"steps"`
+			}{history.Record(), history.Steps})
+		}
+		printEpisode(app.stdout, history.Record(), history.Steps)
+		return nil
+	}
+	return command
+}
+
+func requireEpisode(dir string) error {
+	if err := requireFolder(dir); err != nil {
+		return err
+	}
+	// A run has a journal too, of another kind.
+	_, noJournal := os.Stat(filepath.Join(dir, episode.JournalFile))
+	if _, noPlan := os.Stat(filepath.Join(dir, planCopy)); noJournal != nil || !errors.Is(noPlan, fs.ErrNotExist) {
+		return usageError{fmt.Errorf("%s is not an episode's folder; name one such as RUN_DIR/episode or RUN_DIR/GROUP/JOB/1/episode, as listed in %s", dir, plan.RunFile)}
+	}
+	return nil
+}
+
+const planCopy = "plan.yaml"
+
+func printRequest(w io.Writer, dir string, number int) error {
+	request, err := episode.Request(dir, number)
+	if errors.Is(err, episode.ErrNoRequest) {
+		return usageError{err}
+	} else if err == nil {
+		_, err = w.Write(request)
+	}
+	return err
+}
+
+func printEpisode(w io.Writer, r episode.Record, steps []episode.Step) {
+	if r.Mock {
+		fmt.Fprintln(w, "MOCK: no real model took part")
+	}
+	printField(w, "task", r.Instruction)
+	printField(w, "slot", r.Slot)
+	printField(w, "contract", fmt.Sprintf("%.12s, %s, effort %s", r.Hash, r.Contract.Model, r.Contract.Effort))
+	for _, step := range steps {
+		printStep(w, step)
+	}
+	fmt.Fprintln(w)
+	printField(w, "ending", cmp.Or(string(r.Ending), "none yet: the episode is still running, or was cut off and not resumed"))
+	printField(w, "", r.Message)
+	printField(w, "total", fmt.Sprintf("%s, %s, %s; model %.1fs, desktop %.1fs",
+		plain.Count(r.Steps, "step"), plain.Count(r.Actions, "action"), r.Estimate(), r.APISeconds, r.EnvironmentSeconds))
+	printField(w, "", "This is the model's trail, not a result: only a checker says whether the task was done.")
+}
+
+func printStep(w io.Writer, step episode.Step) {
+	fmt.Fprintf(w, "\nstep %d\n", step.Number)
+	printField(w, "  saw", cmp.Or(step.SentAs, step.Seen))
+	printField(w, "  thought", step.Thinking)
+	printField(w, "  said", step.Words)
+	for _, act := range step.Acts {
+		printField(w, "  action", fmt.Sprintf("%s: %s", act, strings.TrimSpace(string(act.Status)+"\n"+act.Reason)))
+		printField(w, "  script", act.Script)
+	}
+	switch u := step.Usage; {
+	case step.PossiblyBilled > 0:
+		printField(w, "  call", "no answer, and possibly billed: "+step.Estimate())
+	case step.StopReason == "":
+		printField(w, "  call", "no answer, and the model did not run")
+	default:
+		printField(w, "  call", fmt.Sprintf("%s in %.1fs, %s; tokens: %s in, %s cache read, %s cache write, %s out", step.StopReason, step.APISeconds, step.Estimate(),
+			tokens(u.InputTokens), tokens(u.CacheReadTokens), tokens(u.CacheWriteTokens), tokens(u.OutputTokens)))
+	}
+}
+
+// printField indents every line of text, so that none of the model's can pass for a field.
+func printField(w io.Writer, name, text string) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		fmt.Fprintf(w, "%-10s %s\n", name, plain.Line(strings.TrimRight(line, "\r\n")))
+		name = ""
+	}
+}
+
+func tokens(count *int) string {
+	if count == nil {
+		return "unknown"
+	}
+	return strconv.Itoa(*count)
+}

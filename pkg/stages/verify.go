@@ -1,0 +1,186 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/preflight"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/pkg/trace"
+)
+
+// Verification is what a cold replay of a run's folder found.
+type Verification struct {
+	Verified bool   `json:"verified"`
+	Seal     string `json:"seal"`
+	// RunStatus is how the run itself ended. An honest record of a failed run verifies.
+	RunStatus plan.Status `json:"run_status"`
+	Mock      bool        `json:"mock"`
+	Files     int         `json:"files"`
+	Episodes  int         `json:"episodes"`
+	Requests  int         `json:"requests"`
+	Problems  []string    `json:"problems"`
+	// Outside lists the contracts, preflights and bundles that the run took from elsewhere, and that were not read.
+	Outside []string `json:"taken_from_outside"`
+}
+
+// Verify checks a run's folder against its sums and, if one is given, a seal that was kept elsewhere.
+// It then derives the built-in stages' records again. A false record is no error, but a Verification with problems.
+func Verify(ctx context.Context, dir, keptSeal string) (Verification, error) {
+	seal, sums, err := record.CheckSeal(dir)
+	if err == nil && keptSeal != "" && !strings.EqualFold(keptSeal, seal) {
+		err = fmt.Errorf("the folder's seal is %s, not the one given; it is another run, or was changed or resumed since", seal)
+	}
+	found := Verification{Seal: seal, Files: len(sums)}
+	var run plan.Run
+	if err == nil {
+		run, err = plan.Verify(dir)
+	}
+	if err == nil {
+		found.RunStatus, found.Mock = run.Status, run.Mock
+		err = newAudit(dir, run, sums).replay(ctx, &found)
+	}
+	if found.Verified = err == nil; !found.Verified {
+		found.Problems = strings.Split(err.Error(), "\n")
+	}
+	return found, ctx.Err()
+}
+
+// audit is a sealed run whose run.json agrees with the runner's journal.
+type audit struct {
+	dir  string
+	run  plan.Run
+	sums record.Sums
+	// results are in the order in which each job's stages ran.
+	results []plan.Result
+	// takers lists, in that order, the results that took the handle stored at a path.
+	takers map[string][]plan.Result
+	// files lists the names of the files in each folder.
+	files map[string][]string
+	// failed lists the ids of the stages that failed, by the folder that holds theirs.
+	failed   map[string][]string
+	accounts map[string]bool
+}
+
+func newAudit(dir string, run plan.Run, sums record.Sums) *audit {
+	a := &audit{
+		dir: dir, run: run, sums: sums,
+		takers: map[string][]plan.Result{}, files: map[string][]string{}, failed: map[string][]string{}, accounts: map[string]bool{},
+	}
+	for result := range run.Results() {
+		if result.Dir != "" && result.Uses != "" {
+			a.results = append(a.results, result)
+		}
+		for _, handle := range result.Handles {
+			a.takers[handle] = append(a.takers[handle], result)
+		}
+		if result.Status == plan.Failed {
+			a.failed[path.Dir(result.Dir)] = append(a.failed[path.Dir(result.Dir)], result.ID)
+		}
+		if result.Uses == "caller-identity" && result.Status == plan.Passed {
+			a.accounts[outputText(result, "account")] = true
+		}
+	}
+	for name := range sums {
+		a.files[path.Dir(name)] = append(a.files[path.Dir(name)], path.Base(name))
+	}
+	return a
+}
+
+// replay checks the results side by side.
+func (a *audit) replay(ctx context.Context, found *Verification) error {
+	errs, requests := make([]error, len(a.results)), make([]int, len(a.results))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, result := range a.results {
+		workers.Go(func() error {
+			if ctx.Err() == nil {
+				requests[i], errs[i] = a.check(ctx, result)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait()
+	for i, result := range a.results {
+		found.Requests += requests[i]
+		if result.Uses == "episode" && a.has(result.Dir, episode.RecordFile) {
+			found.Episodes++
+		}
+		if errs[i] != nil {
+			errs[i] = fmt.Errorf("%s: %w", result.Dir, errs[i])
+		}
+	}
+	for _, handle := range slices.Sorted(maps.Keys(a.takers)) {
+		if !filepath.IsLocal(handle) {
+			found.Outside = append(found.Outside, handle)
+		}
+	}
+	return errors.Join(append(errs, a.checkFolders(), ctx.Err())...)
+}
+
+// check gives how many requests it rebuilt. Of other stages than these, only the sums and the runner's journal speak.
+func (a *audit) check(ctx context.Context, result plan.Result) (int, error) {
+	if !filepath.IsLocal(result.Dir) {
+		return 0, errors.New("this is not a folder of the run")
+	}
+	switch result.Uses {
+	case "caller-identity":
+		return 0, a.checkIdentity(result)
+	case "freeze":
+		return 0, a.checkContract(result)
+	case "preflight":
+		return a.checkPreflight(result)
+	case "episode":
+		return a.checkEpisode(ctx, result)
+	case "checker-hook":
+		return 0, a.checkVerdict(result)
+	case "bundle-validate":
+		return 0, a.checkValidationOutputs(result)
+	}
+	return 0, nil
+}
+
+// checkFolders finds a folder without its label, and a record that no stage of the run made.
+func (a *audit) checkFolders() error {
+	owned := map[string]bool{}
+	for _, result := range a.results {
+		owned[result.Dir] = true
+	}
+	records := []string{identityFile, contract.FileName, preflight.FileName, episode.RecordFile, episode.VerdictFile, trace.RecordFile}
+	label := record.Digest([]byte(record.TrainingUse + "\n"))
+	var errs []error
+	for _, dir := range slices.Sorted(maps.Keys(a.files)) {
+		if !slices.ContainsFunc(records, func(name string) bool { return a.has(dir, name) }) && dir != "." && !a.ofEpisode(dir) {
+			continue // a command may keep what it likes in the run's folder
+		}
+		if a.sums[path.Join(dir, record.NoTrainingFile)] != label {
+			errs = append(errs, fmt.Errorf("%s: its %s is missing or changed", dir, record.NoTrainingFile))
+		}
+		if !owned[dir] && dir != "." && !a.ofEpisode(dir) {
+			errs = append(errs, fmt.Errorf("%s: it holds a record, but is the folder of no stage in %s", dir, plan.RunFile))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// ofEpisode says that dir holds the screenshots or the bundle of an episode.
+func (a *audit) ofEpisode(dir string) bool {
+	name := path.Base(dir)
+	return (name == episode.ScreenshotsDir || name == episode.BundleDir) && a.has(path.Dir(dir), episode.JournalFile)
+}
+
+func (a *audit) has(dir, name string) bool { return a.sums[path.Join(dir, name)] != "" }
+
+func (a *audit) path(name ...string) string { return filepath.Join(a.dir, path.Join(name...)) }

@@ -1,0 +1,146 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/preflight"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// checkEpisode replays an episode, and holds to it all that follows from it: its files, its result and its validations.
+func (a *audit) checkEpisode(ctx context.Context, result plan.Result) (int, error) {
+	if absent, err := a.absent(result, episode.JournalFile); absent {
+		return 0, cmp.Or(err, a.noRecord(result, episode.RecordFile))
+	}
+	history, err := episode.Replay(a.path(result.Dir), nil)
+	if err != nil {
+		return 0, err
+	}
+	if err := cmp.Or(a.checkHistory(result, history), a.checkUnlocked(result, history)); err != nil {
+		return 0, err
+	}
+	// A result without outputs is one that a crash or a failed write cut off.
+	whole := concluded(result) || len(result.Outputs) > 0
+	if !history.Ended() {
+		if whole {
+			return 0, errors.New("its journal has no end")
+		}
+		return len(history.Steps), a.noRecord(result, episode.RecordFile)
+	}
+	checkers, err := a.checkDerived(result, history, whole)
+	if err == nil && whole {
+		derived := history.Record()
+		err = cmp.Or(sameOutputs(result, episodeOutputs(derived)), sameSpend(result, derived.Bill), sameStatus(result, derived.Ending))
+	}
+	for _, taker := range a.takers[path.Join(result.Dir, episode.BundleDir)] {
+		if err == nil && taker.Uses == "bundle-validate" {
+			err = a.checkValidation(ctx, taker, history, checkers)
+		}
+	}
+	return len(history.Steps), err
+}
+
+// checkUnlocked holds an episode to the preflight that its stage took, if that is in this run.
+func (a *audit) checkUnlocked(result plan.Result, history *episode.History) error {
+	taken := result.Handles["preflight"]
+	switch {
+	case taken == "" || result.Handles["contract"] == "":
+		return errors.New("it names no contract or no preflight")
+	case !filepath.IsLocal(taken) || history.Hash == "":
+		return nil
+	case a.sums[taken] != history.PreflightSHA256:
+		return fmt.Errorf("%s is not the preflight that it ran with", taken)
+	}
+	proof, err := preflight.Read(a.path(taken))
+	if err != nil {
+		return err
+	}
+	return proof.Unlocks(history.Setup)
+}
+
+// checker is a verdict on an episode, by the name that it has in the bundle.
+type checker struct {
+	name    string
+	verdict episode.Verdict
+}
+
+func byName(checkers []checker) map[string]episode.Verdict {
+	verdicts := map[string]episode.Verdict{}
+	for _, c := range checkers {
+		verdicts[c.name] = c.verdict
+	}
+	return verdicts
+}
+
+// checkDerived compares the episode's files with those that its journal and checkers give. It returns those checkers in their order.
+func (a *audit) checkDerived(result plan.Result, history *episode.History, whole bool) ([]checker, error) {
+	var all, finished []checker
+	for _, taker := range a.takers[result.Dir] {
+		if taker.Uses != "checker-hook" || !a.has(taker.Dir, episode.VerdictFile) {
+			continue
+		}
+		verdict, err := episode.ReadVerdict(a.path(taker.Dir))
+		if err != nil {
+			return nil, err
+		} else if verdict.Control {
+			continue
+		}
+		all = append(all, checker{episode.CheckerName(result.Dir, taker.Dir), verdict})
+		if !taker.CutOff {
+			finished = append(finished, all[len(all)-1])
+		}
+	}
+	err := a.sameDerived(result.Dir, history, all, whole)
+	// A crash can come between a checker's record and its row in the bundle.
+	if err != nil && len(finished) < len(all) && a.sameDerived(result.Dir, history, finished, whole) == nil {
+		return finished, nil
+	}
+	return all, err
+}
+
+func (a *audit) sameDerived(dir string, history *episode.History, checkers []checker, whole bool) error {
+	digests, err := history.Derived(byName(checkers))
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(slices.Values(a.files[path.Join(dir, episode.BundleDir)])) {
+		if inBundle := path.Join(episode.BundleDir, name); digests[inBundle] == "" && name != record.NoTrainingFile {
+			return fmt.Errorf("%s does not follow from the journal and the checkers' records", inBundle)
+		}
+	}
+	maps.DeleteFunc(digests, func(name, _ string) bool { return !whole && !a.has(dir, name) })
+	return a.sameFiles(dir, digests)
+}
+
+// sameStatus allows for an `expect`, which can make a stage that passed fail or err.
+func sameStatus(result plan.Result, ending episode.Ending) error {
+	if counts := ending.Counts(); counts == episode.NotPassed && result.Status != plan.Failed || counts == episode.NotMeasured && result.Status != plan.Error {
+		return fmt.Errorf("it ended %s, but its status in %s is %s", ending, plan.RunFile, result.Status)
+	}
+	return nil
+}
+
+func (a *audit) checkVerdict(result plan.Result) error {
+	if absent, err := a.absent(result, episode.VerdictFile); absent {
+		return err
+	}
+	verdict, err := episode.ReadVerdict(a.path(result.Dir))
+	switch {
+	case err != nil || !concluded(result):
+		return err
+	case verdict.Control && verdict.Passed:
+		return errors.New("its control found the task already solved, but the stage is no error")
+	case !verdict.Control && !a.has(result.Handles["episode"], episode.RecordFile):
+		return errors.New("its verdict is on no episode of this run")
+	}
+	return cmp.Or(sameOutput(result, "passed", verdict.Passed), sameOutput(result, "score", verdict.Score), sameOutput(result, "control", verdict.Control))
+}

@@ -1,0 +1,175 @@
+package stages
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/preflight"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// concluded says that a stage gave an answer, so that its record must be whole. One that met
+// an error, or was cut off, may have left any part of it.
+func concluded(result plan.Result) bool {
+	return result.Status == plan.Passed || result.Status == plan.Failed
+}
+
+// absent says that a stage left no such record, and is an error if its result needs one.
+func (a *audit) absent(result plan.Result, name string) (bool, error) {
+	if a.has(result.Dir, name) {
+		return false, nil
+	}
+	if concluded(result) {
+		return true, fmt.Errorf("the stage %s, but there is no %s", result.Status, name)
+	}
+	return true, nil
+}
+
+func (a *audit) checkIdentity(result plan.Result) error {
+	if result.Status != plan.Passed {
+		return nil
+	}
+	caller, err := record.Read[identityRecord](a.path(result.Dir, identityFile))
+	switch {
+	case err != nil:
+		return err
+	case caller.PrincipalKind == "root":
+		return errors.New("the stage passed, but the caller is root")
+	case caller.Mock != a.run.Mock || caller.Endpoint.IsMock() != a.run.Mock:
+		return errOtherMode
+	}
+	return sameOutputs(result, callerIdentityOut{Account: caller.Account, PrincipalKind: caller.PrincipalKind})
+}
+
+var errOtherMode = errors.New("its record and " + plan.RunFile + " disagree on whether the endpoint was the mock")
+
+func (a *audit) checkContract(result plan.Result) error {
+	if absent, err := a.absent(result, contract.FileName); absent {
+		return err
+	}
+	file, err := contract.Read(a.path(result.Dir, contract.FileName))
+	if err != nil || !concluded(result) {
+		return err
+	}
+	return sameOutputs(result, freezeOut{Hash: file.Hash})
+}
+
+func (a *audit) checkPreflight(result plan.Result) (int, error) {
+	if absent, err := a.absent(result, episode.JournalFile); absent {
+		return 0, cmp.Or(err, a.noRecord(result, preflight.FileName))
+	}
+	derived, history, err := preflight.Replay(a.path(result.Dir))
+	if err == nil {
+		err = a.checkHistory(result, history)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if absent, err := a.absent(result, preflight.FileName); absent {
+		return derived.Calls, err
+	}
+	data, err := record.Encode(derived)
+	switch err = cmp.Or(err, a.sameFiles(result.Dir, map[string]string{preflight.FileName: record.Digest(data)})); {
+	case err != nil || !concluded(result):
+		return derived.Calls, err
+	case result.Status == plan.Passed && !derived.Passed:
+		return derived.Calls, errors.New("the stage passed, but its preflight did not")
+	}
+	return derived.Calls, cmp.Or(sameOutputs(result, preflightOutputs(derived)), sameSpend(result, derived.Bill))
+}
+
+// noRecord refuses a derived record that has no journal behind it.
+func (a *audit) noRecord(result plan.Result, name string) error {
+	if a.has(result.Dir, name) {
+		return fmt.Errorf("%s has no finished journal behind it", name)
+	}
+	return nil
+}
+
+// checkHistory holds a journal to its images, its caller and the contract that its stage took.
+func (a *audit) checkHistory(result plan.Result, history *episode.History) error {
+	if history.Hash == "" {
+		return nil // it was cut off before its first entry
+	}
+	switch {
+	case history.Endpoint.IsMock() != a.run.Mock:
+		return errOtherMode
+	case !a.accounts[history.Account]:
+		return errors.New("its account is not one that STS named in this run")
+	case (history.PreflightTurns > 0) != (result.Uses == "preflight"):
+		return errors.New("its journal is that of another kind of stage")
+	}
+	if taken := result.Handles["contract"]; filepath.IsLocal(taken) {
+		file, err := contract.Read(a.path(taken))
+		if err != nil {
+			return err
+		} else if file.Hash != history.Hash {
+			return fmt.Errorf("it ran under the contract %.12s, but %s is %.12s", history.Hash, taken, file.Hash)
+		}
+	}
+	return a.sameFiles(result.Dir, history.Images())
+}
+
+// sameFiles holds files to the digests that the journal gives for them.
+func (a *audit) sameFiles(dir string, digests map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		if !a.has(dir, name) {
+			return fmt.Errorf("%s is missing", name)
+		} else if a.sums[path.Join(dir, name)] != digests[name] {
+			return fmt.Errorf("%s is not what the journal gives", name)
+		}
+	}
+	return nil
+}
+
+// sameOutputs holds a result's outputs, other than its handles, to those that the stage's record gives.
+func sameOutputs[Out any](result plan.Result, out Out) error {
+	value := reflect.ValueOf(out)
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		name := planName(field)
+		if name == "" || field.Type.Implements(reflect.TypeFor[plan.Handle]()) {
+			continue
+		}
+		if err := sameOutput(result, name, value.FieldByIndex(field.Index).Interface()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sameOutput(result plan.Result, name string, value any) error {
+	want, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	got := result.Outputs[name].Clone()
+	if err != nil || cmp.Or((*jsontext.Value)(&want).Canonicalize(), got.Canonicalize()) != nil || !bytes.Equal(want, got) {
+		return fmt.Errorf("%s gives its %s as %s, but its record gives %s", plan.RunFile, name, plain.Short(string(got), 80), plain.Short(string(want), 80))
+	}
+	return nil
+}
+
+func sameSpend(result plan.Result, bill episode.Bill) error {
+	if math.Abs(result.SpentUSD-bill.ChargedUSD) > 1e-6 {
+		return fmt.Errorf("%s says that it spent $%g, but its journal gives $%g", plan.RunFile, result.SpentUSD, bill.ChargedUSD)
+	}
+	return nil
+}
+
+// outputText is a text output, or empty if the stage gave none.
+func outputText(result plan.Result, name string) (text string) {
+	_ = json.Unmarshal(result.Outputs[name], &text)
+	return text
+}

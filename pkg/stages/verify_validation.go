@@ -1,0 +1,77 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/pkg/trace"
+)
+
+// checkValidationOutputs holds a result to its validation.json, wherever the bundle is.
+func (a *audit) checkValidationOutputs(result plan.Result) error {
+	if absent, err := a.absent(result, trace.RecordFile); absent {
+		return err
+	}
+	stored, err := record.Read[trace.Record](a.path(result.Dir, trace.RecordFile))
+	switch {
+	case err != nil || !concluded(result):
+		return err
+	case result.Status == plan.Passed && stored.Status != trace.Pass:
+		return fmt.Errorf("the stage passed, but the bundle's status is %q", stored.Status)
+	}
+	return sameOutput(result, "status", stored.Status)
+}
+
+// checkValidation validates an episode's bundle again, as it was when the stage saw it.
+func (a *audit) checkValidation(ctx context.Context, result plan.Result, history *episode.History, checkers []checker) error {
+	if !a.has(result.Dir, trace.RecordFile) {
+		return nil
+	}
+	name := path.Join(result.Dir, trace.RecordFile)
+	stored, err := record.Read[trace.Record](a.path(name))
+	if err != nil {
+		return err
+	}
+	derived, err := trace.Validate(ctx, a.path(result.Handles["bundle"]))
+	// A checker that came later has added its row since.
+	for ; err == nil && derived.Fingerprint != stored.Fingerprint && len(checkers) > 0; checkers = checkers[:len(checkers)-1] {
+		derived, err = validateWith(ctx, history, checkers[:len(checkers)-1])
+	}
+	if err != nil {
+		return err
+	}
+	if stored.FindingCount > derived.FindingCount && stored.Status == trace.Blocked && a.teamCheckFailed(result) {
+		// A team's own rules are not run again. They can only add findings.
+		derived.Status, derived.FindingCount, derived.FindingsByCode, derived.Findings = stored.Status, stored.FindingCount, stored.FindingsByCode, stored.Findings
+	}
+	data, err := record.Encode(derived)
+	if err == nil && record.Digest(data) != a.sums[name] {
+		return fmt.Errorf("%s is not what validating its bundle gives", name)
+	}
+	return err
+}
+
+// teamCheckFailed says that some stage beside a validation failed, which it may have taken findings from.
+func (a *audit) teamCheckFailed(validation plan.Result) bool {
+	return slices.ContainsFunc(a.failed[path.Dir(validation.Dir)], func(id string) bool { return id != validation.ID })
+}
+
+func validateWith(ctx context.Context, history *episode.History, checkers []checker) (trace.Record, error) {
+	dir, err := os.MkdirTemp("", "cuaplan-verify-")
+	if err != nil {
+		return trace.Record{}, err
+	}
+	defer os.RemoveAll(dir)
+	files, err := history.Bundle(byName(checkers))
+	if err := cmp.Or(err, record.WriteFiles(dir, files)); err != nil {
+		return trace.Record{}, err
+	}
+	return trace.Validate(ctx, dir)
+}
