@@ -92,6 +92,7 @@ func rootCommand(app *app) *cobra.Command {
 
 	// The rest.
 	root.AddCommand(mockCommand(app))
+	root.AddCommand(initCommand(app), stagesCommand(app), schemaCommand(app))
 
 	return root
 }

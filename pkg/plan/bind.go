@@ -64,14 +64,7 @@ func (b *binding) input(field Field, target reflect.Value) {
 	case bound && from == nil:
 		node, b.wrong[field.Name] = &source.Node{Value: pending{}}, true
 	case bound:
-		value := any(pending{})
-		if !b.scope.blind {
-			value = b.output(b.scope.outcome(from.id), *from, func() source.Pos { return b.step.node.Pos })
-		}
-		node = source.Computed(formula.Plain(value), b.step.node.Pos)
-		if _, later := value.(pending); later {
-			node = &source.Node{Value: pending{}}
-		}
+		node = &source.Node{Pos: b.step.node.Pos, Value: b.boundHandle(*from)}
 	case node == nil && field.Required:
 		node, b.wrong[field.Name] = &source.Node{Value: pending{}}, true
 	case node != nil && field.typ == conditionType:
@@ -84,6 +77,19 @@ func (b *binding) input(field Field, target reflect.Value) {
 		return
 	}
 	b.given[field.Name] = b.field(node, field, target)
+}
+
+func (b *binding) boundHandle(from output) any {
+	if b.scope.blind {
+		return pending{}
+	}
+	value, err := b.output(b.scope.outcome(from.id), from)
+	if err != nil {
+		b.lacks(b.step.node.Pos, err)
+	} else if handle, made := value.(Handle); made {
+		return formula.Plain(handle)
+	}
+	return pending{}
 }
 
 func (b *binding) placeOf(input string) source.Pos {

@@ -143,8 +143,8 @@ func (r *reading) judge(test *condition, vars Vars) (holds, judged bool) {
 func (r *reading) seen(test *condition) string {
 	var shown []string
 	for _, ref := range test.compiled.Refs {
-		value, _ := ref.Follow(r.head(test.compiled, ref, nil)) // it has just been evaluated
-		if encoded, err := encodeValue(value); err == nil && ref.Path[0] != "params" {
+		value, lacking := r.lookUp(ref, nil)
+		if encoded, err := encodeValue(value); err == nil && lacking == nil && ref.Path[0] != "params" {
 			shown = append(shown, ref.String()+" is "+plain.Short(string(encoded), 80))
 		}
 	}

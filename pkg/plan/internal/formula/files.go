@@ -55,10 +55,13 @@ func (f *Files) match(pattern string) ([]string, error) {
 	if paths, ok := f.paths[pattern]; ok {
 		return paths, nil
 	}
-	base, rest := doublestar.SplitPattern(filepath.Clean(pattern))
-	if !filepath.IsAbs(base) {
-		base = filepath.Join(f.dir, base)
+	// A path param is absolute, and the folders above the plan may have [ or { in their names.
+	relative, err := filepath.Rel(f.dir, pattern)
+	if err != nil {
+		relative = filepath.Clean(pattern)
 	}
+	base, rest := doublestar.SplitPattern(relative)
+	base = filepath.Join(f.dir, base)
 	names, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return nil, fmt.Errorf("cannot match %q: %w", pattern, err)

@@ -19,10 +19,13 @@ import (
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/types"
 	"github.com/expr-lang/expr/vm"
+
+	"github.com/cuaplan/cuaplan/internal/plain"
 )
 
 // Formula is a compiled expression.
 type Formula struct {
+	// Source is the start of the expression, for messages.
 	Source string
 	Refs   []*Ref
 	// Type is what the expression yields, or nil if only its value will tell.
@@ -67,7 +70,7 @@ func Compile(source string, scope Scope) (*Formula, []Mistake) {
 	if mistakes != nil {
 		return nil, mistakes
 	}
-	formula := &Formula{Source: strings.TrimSpace(source), Refs: refs}
+	formula := &Formula{Source: plain.Short(strings.Join(strings.Fields(source), " "), 80), Refs: refs}
 	if err := formula.build(tree, config); err != nil {
 		return nil, []Mistake{libraryMistake(source, err, "")}
 	}
@@ -85,7 +88,7 @@ func (f *Formula) build(tree *parser.Tree, config *conf.Config) (err error) {
 	}
 	if _, alone := tree.Node.(*ast.IdentifierNode); alone && len(f.Refs) == 1 {
 		f.Type = f.Refs[0].Type
-	} else if f.Type.Kind() == reflect.Interface {
+	} else if f.Type.Kind() == reflect.Interface || f.Type == reflect.TypeFor[Opaque]() {
 		f.Type = nil
 	}
 	guard(tree, config)
@@ -93,6 +96,11 @@ func (f *Formula) build(tree *parser.Tree, config *conf.Config) (err error) {
 	f.program, err = compiler.Compile(tree, config)
 	return err
 }
+
+// Hole takes the place of a value that is not there. It is the error of an evaluation that reaches it.
+type Hole struct{ Ref int }
+
+func (Hole) Error() string { return "a value is not there" }
 
 // Eval computes the expression from the value of each of its Refs, in their order.
 func (f *Formula) Eval(values []any) (any, error) {
@@ -102,7 +110,9 @@ func (f *Formula) Eval(values []any) (any, error) {
 		env[ref.variable] = values[i]
 	}
 	result, err := vm.Run(f.program, env)
-	if err != nil {
+	if hole, reached := errors.AsType[Hole](err); reached {
+		return nil, hole
+	} else if err != nil {
 		return nil, errors.New(libraryMistake(f.Source, err, "").Message)
 	}
 	return Plain(result), nil

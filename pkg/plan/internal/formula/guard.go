@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/expr-lang/expr"
@@ -61,6 +62,12 @@ func weight(value any, limit int) int {
 
 var guards = map[string]func(args ...any) (any, error){
 	"$weigh": func(args ...any) (any, error) { return args[1], args[0].(meter).spend(weight(args[1], maxWork)) },
+	"$read": func(args ...any) (any, error) {
+		if hole, missing := args[0].(Hole); missing {
+			return nil, hole
+		}
+		return args[0], nil
+	},
 	"$square": func(args ...any) (any, error) {
 		size := weight(args[1], maxWork)
 		return args[1], args[0].(meter).spend(size * size / 64)
@@ -99,6 +106,10 @@ func guard(tree *parser.Tree, config *conf.Config) {
 		// A value that may be null has its element's type, so the compiler must not rely on types.
 		(*place).SetNature(nature.Nature{})
 		switch node := (*place).(type) {
+		case *ast.IdentifierNode:
+			if strings.HasPrefix(node.Value, "$") {
+				*place = call("$read", node)
+			}
 		case *ast.MemberNode:
 			if !lenient[node] {
 				*place = call("$field", node.Node, node.Property)

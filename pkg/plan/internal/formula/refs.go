@@ -23,7 +23,9 @@ type Ref struct {
 	Head []string
 	// Lenient is set by ?. and ??, with which an absent value is nil.
 	Lenient bool
-	Type    reflect.Type
+	// Branched says that the name is in a branch of ?: or after ??, and so may never be read.
+	Branched bool
+	Type     reflect.Type
 	// Offsets holds where each name of Path starts.
 	Offsets  []int
 	variable string
@@ -115,9 +117,23 @@ func (f *refFinder) visit(place *ast.Node) {
 		if ref := f.byNode[node.Left]; ref != nil && node.Operator == "??" {
 			ref.Lenient = true
 		}
+		if node.Operator == "??" {
+			f.branch(&node.Right)
+		}
+	case *ast.ConditionalNode:
+		f.branch(&node.Exp1)
+		f.branch(&node.Exp2)
 	case *ast.CallNode:
 		f.visitCall(node)
 	}
+}
+
+func (f *refFinder) branch(root *ast.Node) {
+	ast.Walk(root, visitor(func(node *ast.Node) {
+		if ref := f.byNode[*node]; ref != nil {
+			ref.Branched = true
+		}
+	}))
 }
 
 func (f *refFinder) visitCall(call *ast.CallNode) {

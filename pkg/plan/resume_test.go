@@ -1,0 +1,154 @@
+package plan_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+var resume = plan.Options{Resume: true}
+
+// serial logs "work N", "check N" and "reset" for each of three jobs.
+const serial = `
+stages:
+- uses: mint
+- id: g
+	repeat: 3
+	max_errors: 9
+	slots: [{n: 1}]
+	stages:
+	- {uses: do, id: work, with: {say: "work ${{ repeat }}", most: 5, cost: 1}}
+	- {uses: do, id: check, with: {say: "check ${{ repeat }}"}}
+	- {uses: do, id: reset, always: true, with: {say: reset}}
+`
+
+func TestResumingAFinishedRunChangesNothing(t *testing.T) {
+	b := newBench(t, serial)
+	b.ends["check 2"] = "fail"
+	first := b.run(plan.Options{})
+	again := b.run(plan.Options{Resume: true, RerunUnmeasured: true})
+	b.did()
+	if !again.Unchanged || again.Seal != first.Seal || again.Status != plan.Failed {
+		t.Errorf("got %+v", again)
+	}
+}
+
+func TestAnInterruptedJobStaysOnRecord(t *testing.T) {
+	b := newBench(t, serial)
+	b.ends["work 2"] = "interrupt"
+	b.ended(b.run(plan.Options{}), "interrupted: passed error")
+	b.did("mint", "work 1", "check 1", "reset", "work 2", "reset")
+
+	clear(b.ends)
+	b.ended(b.run(resume), "failed: passed error")
+	b.did("work 3", "check 3", "reset")
+
+	outcome := b.run(plan.Options{Resume: true, RerunUnmeasured: true})
+	b.ended(outcome, "passed: passed passed")
+	b.did("work 2", "check 2", "reset")
+	if attempts := outcome.Stages[1].Jobs[1].Attempts; len(attempts) != 2 || attempts[0].Status != plan.Interrupted || attempts[1].Dir != "g/2/2" {
+		t.Errorf("the job's attempts are %+v", attempts)
+	}
+}
+
+// A crash can leave the journal cut at any line, or inside one.
+func TestResumingFromEveryPointOfTheJournal(t *testing.T) {
+	whole := newBench(t, serial)
+	whole.run(plan.Options{})
+	journal, _ := os.ReadFile(filepath.Join(whole.dir, "run/journal.jsonl"))
+	for cut := 0; cut < len(journal); cut += bytes.IndexByte(journal[cut:], '\n') + 1 {
+		b, kept := newBench(t, serial, "run/journal.jsonl", string(journal[:cut+10])), string(journal[:cut])
+		if strings.Contains(kept, `"started"`) {
+			b.write("run/mint/token", "mint")
+		}
+		b.run(resume)
+		for _, n := range []string{"1", "2", "3"} {
+			began := strings.Contains(kept, `"attempt":"g/`+n+`/1"`)
+			if ran := slices.Contains(b.log, "work "+n) || slices.Contains(b.log, "check "+n); ran == began {
+				t.Errorf("cut at byte %d: job %s had begun: %t, and ran again: %t", cut, n, began, ran)
+			}
+		}
+		owed := strings.Count(kept, `"began"`) > strings.Count(kept, `"ended":{"id":"reset"`)
+		if resetsFirst := len(b.log) > 0 && b.log[0] == "reset"; resetsFirst != owed {
+			t.Errorf("cut at byte %d: a reset was owed: %t, but the run did %q", cut, owed, b.log)
+		}
+	}
+}
+
+func TestAFailedWriteStopsTheRunButNotItsResets(t *testing.T) {
+	b := newBench(t, serial)
+	b.ends["work 2"] = "disk_full"
+	outcome, err := b.try(plan.Options{})
+	if _, unwritten := errors.AsType[*record.WriteError](err); !unwritten || outcome.Status != plan.Interrupted || outcome.Seal != "" {
+		t.Fatalf("got %+v, %v", outcome, err)
+	}
+	b.did("mint", "work 1", "check 1", "reset", "work 2", "reset")
+
+	clear(b.ends)
+	// Two jobs cost 1 each, and the stage that was cut off recovers a spend of 3.
+	if outcome := b.run(resume); outcome.SpentUSD != 5 {
+		t.Errorf("the spend on record is %v", outcome.SpentUSD)
+	}
+	b.did("work 3", "check 3", "reset")
+}
+
+func TestAResumptionMustBeTheSameRun(t *testing.T) {
+	text := strings.Replace(trial, `"${{ params.tasks }}"`, `"${{ concat(params.tasks, load('more.yaml')) }}"`, 1)
+	b := newBench(t, text, "more.yaml", "[d]")
+	b.run(plan.Options{Only: "a.vm"})
+	b.refuses(plan.Options{Resume: true, Mode: plan.DryRun}, "has the mode real")
+	b.refuses(resume, "other stages, params or loaded files", "tasks", "[a, b]")
+	b.write("more.yaml", "[e]")
+	b.refuses(resume, "other stages, params or loaded files")
+	b.write("more.yaml", "[d]")
+	b.write("plan.yaml", strings.NewReplacer("\t", "  ", "cost: 1", "cost: 2").Replace(text))
+	b.refuses(resume, "other stages, params or loaded files")
+
+	b.write("plan.yaml", "# a comment\n"+strings.NewReplacer("\t", "    ", "- id: trial", "-   id: trial\n    calls_per_minute: 1e6").Replace(text))
+	b.write("run/mint/token", "forged")
+	b.refuses(resume, "mint/token changed")
+	b.write("run/mint/token", "mint")
+	b.ended(b.run(resume, "slots", "[{n: 9}]", "budget", "500", "max_errors", "3"), "passed: passed passed")
+}
+
+func TestStagesOutsideGroupsAreReusedWithTheirOutputs(t *testing.T) {
+	b := newBench(t, `
+stages:
+- {uses: do, id: boot, with: {say: boot, prints: '{"n": 4, "xs": [1], "wait": "1m"}', outputs: {n: int, xs: list, wait: duration}}}
+- {uses: mint, id: one}
+- {uses: mint, id: two}
+- {uses: spend, with: {token: "${{ stages.one.token }}"}}
+- {uses: do, id: last, with: {value: "${{ [stages.boot.said, stages.boot.n % 3, stages.boot.xs[0] % 2, stages.boot.wait] }}"}}
+- {uses: do, id: tidy, always: true, with: {say: tidy}}
+`)
+	b.ends["two"] = "error"
+	b.ended(b.run(plan.Options{}), "failed: passed passed error skipped skipped passed")
+	clear(b.ends)
+	outcome := b.run(resume)
+	b.did("two", "spent one", `["boot",1,1,"1m0s"]`, "tidy")
+	if len(outcome.Earlier) != 2 || outcome.Earlier[0].Status != plan.Error || outcome.Stages[2].Dir != "two.2" {
+		t.Errorf("the first try is not kept beside the second: %+v", outcome.Run)
+	}
+}
+
+func TestASlotIsNotResumedOutsideAGroup(t *testing.T) {
+	b := newBench(t, `
+stages:
+- {uses: do, id: set_up, with: {say: set up, slot: 9}}
+- {uses: mint}
+- {uses: do, id: work, with: {say: work, slot: 9}}
+- {uses: do, id: reset, always: true, with: {say: reset, slot: 9}}
+`)
+	b.ends["mint"] = "error"
+	b.run(plan.Options{Mode: plan.DryRun})
+	clear(b.ends)
+	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[2].Message, "cannot know the state of http://127.0.0.1:9")
+	b.did("mint")
+}
