@@ -124,6 +124,7 @@ var (
 	goWording = strings.NewReplacer(
 		"map[string]interface {}", "map", "interface {}", "any value", "float64", "float", "time.Duration", "duration",
 		"formula.Opaque", "handle", "<nil>", "nil", "unexpected token EOF", "it ends too early",
+		"memory budget exceeded", "the expression passes the limit on memory; prepare the data in a file instead",
 		"interface conversion: ", "", "reflect: ", "", "runtime error: ", "")
 )
 
