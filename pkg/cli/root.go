@@ -88,6 +88,7 @@ func rootCommand(app *app) *cobra.Command {
 
 	// The records.
 	root.AddCommand(verifyCommand(app), showCommand(app))
+	root.AddCommand(validateCommand(app))
 	root.AddCommand(reportCommand(app))
 
 	// The rest.

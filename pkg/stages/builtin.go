@@ -14,6 +14,9 @@ func Builtin() plan.Registry {
 	stages = append(stages, checkerHookStage(), commandStage())
 
 	// The validator.
+	stages = append(stages, bundleValidateStage(), loadBundleStage())
+	stages = append(stages, checkStages()...)
+	stages = append(stages, checkRowsStage())
 
 	return stages
 }

@@ -8,7 +8,7 @@ import (
 // checkActions holds that each action has a step of its own, and acts on something that its episode had shown by then.
 func (j *joins) checkActions(actions *Table[*Action], episodes *Table[*Episode], observations *Table[*Observation]) {
 	j.actions = make([][]*Action, len(episodes.rows))
-	for action := range actions.standing {
+	for action := range actions.Accepted {
 		if episode, ok := follow(actions, action, "episode_id", action.EpisodeID, episodes); ok {
 			j.actions[episode.index] = append(j.actions[episode.index], action)
 			checkObserved(actions, action, observations)

@@ -15,7 +15,7 @@ func coverEpisodes[R Row](t *Table[R], code string, lacks phrase, episodes *Tabl
 			rejected[episodeOf(row)] = row
 		}
 	}
-	for episode := range episodes.standing {
+	for episode := range episodes.Accepted {
 		if covered(episode) {
 			continue
 		}

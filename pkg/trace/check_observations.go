@@ -5,7 +5,7 @@ import "slices"
 // checkObservations holds that each observation belongs to an episode, and that each episode has one.
 func checkObservations(observations *Table[*Observation], episodes *Table[*Episode]) {
 	observed := make([]bool, len(episodes.rows))
-	for observation := range observations.standing {
+	for observation := range observations.Accepted {
 		if episode, ok := follow(observations, observation, "episode_id", observation.EpisodeID, episodes); ok {
 			observed[episode.index] = true
 			slices.Sort(observation.AffordanceRefs) // for shows

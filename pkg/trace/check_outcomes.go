@@ -4,7 +4,7 @@ package trace
 func (j *joins) checkOutcomes(outcomes *Table[*Outcome], episodes *Table[*Episode]) {
 	type answer struct{ episode, checker string }
 	answers := map[answer]*Outcome{}
-	for outcome := range outcomes.standing {
+	for outcome := range outcomes.Accepted {
 		episode, ok := follow(outcomes, outcome, "episode_id", outcome.EpisodeID, episodes)
 		if !ok {
 			continue

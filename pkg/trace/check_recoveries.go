@@ -4,7 +4,7 @@ package trace
 func (j *joins) checkRecoveries(recoveries *Table[*Recovery], actions *Table[*Action], verdicts *Table[*Verdict]) {
 	tie := receipt[*Recovery]{recoveries, actions, "recovery_ref", func(a *Action) string { return a.RecoveryRef }, codeRecoveryCoverage}
 	j.recovery = make([]*Recovery, len(actions.rows))
-	for recovery := range recoveries.standing {
+	for recovery := range recoveries.Accepted {
 		action, ok := tie.owner(recovery, recovery.ActionID, recovery.EpisodeID)
 		if !ok {
 			continue
@@ -24,7 +24,7 @@ func (j *joins) checkRecoveries(recoveries *Table[*Recovery], actions *Table[*Ac
 	for _, steps := range j.actions {
 		j.checkHalt(recoveries, steps)
 	}
-	for action := range actions.standing {
+	for action := range actions.Accepted {
 		switch verdict := j.verdict[action.index]; {
 		case verdict == nil || j.recovery[action.index] != nil:
 		case verdict.Verdict != Allow:

@@ -4,7 +4,7 @@ package trace
 func (j *joins) checkReplays(replays *Table[*Replay], episodes *Table[*Episode], actions *Table[*Action]) {
 	j.replay = make([]*Replay, len(episodes.rows))
 	listedBy := make([]*Replay, len(actions.rows))
-	for replay := range replays.standing {
+	for replay := range replays.Accepted {
 		episode, ok := follow(replays, replay, "episode_id", replay.EpisodeID, episodes)
 		if !ok {
 			continue

@@ -13,7 +13,7 @@ func (j *joins) checkTransitions(transitions *Table[*Transition], observations *
 		screenshots[bareDigest(observation.ScreenshotDigest)] = observation
 	}
 	j.transition = make([]*Transition, len(actions.rows))
-	for transition := range transitions.standing {
+	for transition := range transitions.Accepted {
 		action, ok := tie.owner(transition, transition.ActionID, transition.EpisodeID)
 		if !ok {
 			continue
@@ -30,7 +30,7 @@ func (j *joins) checkTransitions(transitions *Table[*Transition], observations *
 			j.transition[action.index] = transition
 		}
 	}
-	for action := range actions.standing {
+	for action := range actions.Accepted {
 		if j.transition[action.index] == nil {
 			tie.missing(action)
 		}

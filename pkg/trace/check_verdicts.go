@@ -8,7 +8,7 @@ func (j *joins) checkVerdicts(verdicts *Table[*Verdict], actions *Table[*Action]
 	kinds := slices.Sorted(slices.Values(policy.AllowedActionKinds))
 	sound := policy.Findings.Count() == 0
 	j.verdict = make([]*Verdict, len(actions.rows))
-	for verdict := range verdicts.standing {
+	for verdict := range verdicts.Accepted {
 		action, ok := tie.owner(verdict, verdict.ActionID, verdict.EpisodeID)
 		if !ok {
 			continue
@@ -26,7 +26,7 @@ func (j *joins) checkVerdicts(verdicts *Table[*Verdict], actions *Table[*Action]
 			j.verdict[action.index] = verdict
 		}
 	}
-	for action := range actions.standing {
+	for action := range actions.Accepted {
 		if j.verdict[action.index] == nil {
 			tie.missing(action)
 		}

@@ -22,6 +22,25 @@ type Finding struct {
 	Consequence bool `json:"consequence"`
 }
 
+// Place is the file, and the line if there is one.
+func (f Finding) Place() string {
+	if f.Line == 0 {
+		return f.File
+	}
+	return f.File + ":" + strconv.Itoa(f.Line)
+}
+
+// Statement is the message, after the row that it is about.
+func (f Finding) Statement() string {
+	if f.SubjectKind == "file" {
+		return f.Message
+	}
+	return fmt.Sprintf("%s %q: %s", f.SubjectKind, f.SubjectID, f.Message)
+}
+
+// Text is the Statement and the code.
+func (f Finding) Text() string { return f.Statement() + " [" + f.Code + "]" }
+
 // Findings keeps the first findings of each code and counts them all. The zero value is empty.
 type Findings struct {
 	kept   []Finding

@@ -32,10 +32,11 @@ type Record struct {
 	PosturesNotAssessed []string  `json:"postures_not_assessed"`
 	Redaction           Redaction `json:"redaction_posture"`
 
-	// Findings has the first of each code, causes before consequences; FindingCount and FindingsByCode count them all.
-	FindingCount   int            `json:"finding_count"`
-	FindingsByCode map[string]int `json:"finding_count_by_code"`
-	Findings       []Finding      `json:"findings"`
+	// Findings has the first of each code, causes before consequences; the counts are of them all.
+	FindingCount     int            `json:"finding_count"`
+	ConsequenceCount int            `json:"consequence_count"`
+	FindingsByCode   map[string]int `json:"finding_count_by_code"`
+	Findings         []Finding      `json:"findings"`
 	// Spans has the first actions by episode and step; SpanCount counts them all.
 	SpanCount int    `json:"span_count"`
 	Spans     []Span `json:"spans"`
@@ -99,6 +100,9 @@ func (b *Bundle) Record(team *Findings) Record {
 	}
 	for key, n := range findings.counts {
 		r.FindingsByCode[key.code] += n
+		if key.consequence {
+			r.ConsequenceCount += n
+		}
 	}
 	for _, posture := range postures {
 		if slices.Contains(c.manifest.PosturesNotAssessed, posture.name) {

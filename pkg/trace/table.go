@@ -47,17 +47,8 @@ type Table[R Row] struct {
 	byID     map[string]R
 }
 
-// Accepted gives the rows against which the check found nothing, in the file's order. They must not be changed.
-func (t *Table[R]) Accepted() []R {
-	accepted := make([]R, 0, len(t.rows))
-	for row := range t.standing {
-		accepted = append(accepted, row)
-	}
-	return accepted
-}
-
-// standing yields the rows that nothing has rejected so far.
-func (t *Table[R]) standing(yield func(R) bool) {
+// Accepted yields the rows that nothing has rejected, in the file's order. They must not be changed.
+func (t *Table[R]) Accepted(yield func(R) bool) {
 	for _, row := range t.rows {
 		if !row.where().rejected && !yield(row) {
 			return
@@ -93,9 +84,18 @@ func follow[R, T Row](t *Table[R], row R, field phrase, id string, target *Table
 	return named, false
 }
 
+// Blank gives an empty row.
+func Blank[R Row]() R { return reflect.New(reflect.TypeFor[R]().Elem()).Interface().(R) }
+
+// TableName gives the name of the list that holds such rows in their file.
+func TableName[R Row]() string {
+	table, _ := Blank[R]().identity()
+	return table.key
+}
+
 // source tells the reader to fill the table from its file.
 func (t *Table[R]) source() *source {
-	table, _ := reflect.New(reflect.TypeFor[R]().Elem()).Interface().(R).identity()
+	table, _ := Blank[R]().identity()
 	return &source{name: table.file, code: table.code, own: &t.Findings, tables: map[string]rowSink{table.key: t}, needs: table.key}
 }
 
