@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -47,6 +49,7 @@ type episodeIn struct {
 
 type episodeOut struct {
 	Episode   *Episode `plan:"episode" doc:"The episode, for a checker."`
+	Bundle    *Bundle  `plan:"bundle" doc:"Its trace, which holds only metadata."`
 	Ending    string   `plan:"ending" doc:"done_claimed or max_steps (passed); action_rejected or model_stopped (failed); endpoint_error, backend_error, request_too_large, budget_exceeded or interrupted (error)."`
 	FinalText string   `plan:"final_text" doc:"The words of the model's last response: a claim, not a result."`
 	Steps     int      `plan:"steps" doc:"How many model calls were made."`
@@ -87,7 +90,7 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 		most = min(most, *in.MaxCostUSD)
 	}
 	review.Spend(c.MaxSteps, most, 0)
-	return episodeOut{}
+	return episodeOut{Bundle: plannedBundle(c.Environment == contract.Open)}
 }
 
 func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut, error) {
@@ -106,7 +109,7 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 		return episodeOut{}, cmp.Or(playErr, err)
 	}
 	out := episodeOutputs(result)
-	out.Episode = &Episode{result, call.Dir}
+	out.Episode, out.Bundle = &Episode{result, call.Dir}, newBundle(filepath.Join(call.Dir, episode.BundleDir))
 	switch counts := result.Ending.Counts(); {
 	case playErr != nil || counts == episode.ByChecker:
 		return out, playErr
