@@ -1,10 +1,8 @@
 package plan
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -39,6 +37,7 @@ type opening struct {
 	Name        string    `json:"name"`
 	Mode        Mode      `json:"mode"`
 	Fingerprint string    `json:"fingerprint"`
+	PlanDigest  string    `json:"plan_sha256"`
 	Shard       Shard     `json:"shard"`
 	Time        time.Time `json:"time"`
 	// EarlierSeal is the seal that a resumption broke.
@@ -176,86 +175,10 @@ func (l *ledger) useEndpoint(mock bool) error {
 	return nil
 }
 
-// attempt sums up a track. A stage that it never reached is listed as skipped and cut off.
-func (l *ledger) attempt(t *track) Attempt {
-	a := Attempt{Dir: t.dir, Slot: t.Slot, Status: Passed, Stages: slices.Clip(t.results)}
-	for _, result := range t.results {
-		a.Seconds += result.Seconds
+// planFile names the copy of the plan with that digest. One that a resumption changed is kept beside the first.
+func (l *ledger) planFile(digest string) string {
+	if len(l.openings) == 0 || l.openings[0].PlanDigest == digest {
+		return "plan.yaml"
 	}
-	rank := []Status{Passed, Failed, Error, Interrupted}
-	for _, stage := range l.outlines[t.group] {
-		result, reached := t.last(stage.ID)
-		if !reached {
-			result, result.Status, result.CutOff = stage, Skipped, true
-			a.Stages = append(a.Stages, result)
-		}
-		if result.CutOff {
-			result.Status = Interrupted
-		}
-		if slices.Index(rank, result.Status) > slices.Index(rank, a.Status) {
-			a.Status = result.Status
-		}
-	}
-	return a
-}
-
-// run derives run.json.
-func (l *ledger) run() Run {
-	first, own := l.openings[0], l.attempt(l.tracks[""])
-	run := Run{
-		Header: record.NewHeader(l.isMock()), Name: first.Name, Status: own.Status, Mode: first.Mode,
-		Fingerprint: first.Fingerprint, Shard: first.Shard, StartedAt: first.Time, EndedAt: l.closed,
-	}
-	if run.Status == Error {
-		run.Status = Failed
-	}
-	newest := map[string]int{}
-	for i, result := range own.Stages {
-		newest[result.ID] = i
-	}
-	for i, result := range own.Stages {
-		if newest[result.ID] != i && result.Dir != "" {
-			run.Earlier = append(run.Earlier, result)
-		}
-	}
-	for _, stage := range l.outlines[""] {
-		result := own.Stages[newest[stage.ID]]
-		result.Jobs = l.jobsOf(stage.ID)
-		run.Stages = append(run.Stages, result)
-	}
-	for result := range run.Results() {
-		run.SpentUSD += result.SpentUSD
-	}
-	return run
-}
-
-func (l *ledger) jobsOf(group string) []Job {
-	attempts := map[string][]Attempt{}
-	for _, t := range l.attempts[group] {
-		attempts[t.Job] = append(attempts[t.Job], l.attempt(t))
-	}
-	jobs := slices.Clone(l.jobs[group])
-	for i := range jobs {
-		jobs[i].Attempts = attempts[jobs[i].Key]
-	}
-	return jobs
-}
-
-// Verify checks that a run's run.json is what its journal adds up to, and returns it.
-func Verify(dir string) (Run, error) {
-	stored, err := os.ReadFile(filepath.Join(dir, RunFile))
-	if err != nil {
-		return Run{}, err
-	}
-	l, err := readLedger(dir)
-	if err != nil {
-		return Run{}, err
-	} else if len(l.openings) == 0 {
-		return Run{}, errors.New("the run's journal is empty")
-	}
-	run := l.run()
-	if derived, err := record.Encode(run); err != nil || !bytes.Equal(derived, stored) {
-		return run, fmt.Errorf("%s is not what the run's %s adds up to", RunFile, journalFile)
-	}
-	return run, nil
+	return fmt.Sprintf("plan.%.8s.yaml", digest)
 }

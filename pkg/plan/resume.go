@@ -41,26 +41,17 @@ func (r *runner) readEarlier(named string) (string, error) {
 // clearFalseStart lets a resumption take a folder in which a run died before it did anything.
 func (r *runner) clearFalseStart(named string) error {
 	entries, err := os.ReadDir(r.Dir)
-	for _, entry := range entries {
-		if name := entry.Name(); name != journalFile && !strings.Contains(name, record.NoTrainingFile) {
+	if err != nil {
+		return err
+	}
+	// The label is the first thing that a run writes, so without it the files are someone else's.
+	labelled := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.Contains(e.Name(), record.NoTrainingFile) })
+	for _, e := range entries {
+		if name := e.Name(); !labelled || name != journalFile && !strings.Contains(name, "plan.yaml") && !strings.Contains(name, record.NoTrainingFile) {
 			return fmt.Errorf("there is no run to resume in %s", named)
 		}
 	}
-	if path := filepath.Join(r.Dir, journalFile); err == nil && !holdsOnlyOutline(path) {
-		return fmt.Errorf("there is no run to resume in %s", named)
-	} else if err == nil {
-		err = os.RemoveAll(path)
-	}
-	return err
-}
-
-func holdsOnlyOutline(journal string) bool {
-	for e, err := range record.Entries[entry](journal) {
-		if !errors.Is(err, fs.ErrNotExist) && e.Outlined == nil && e.Planned == nil {
-			return false
-		}
-	}
-	return true
+	return os.RemoveAll(filepath.Join(r.Dir, journalFile))
 }
 
 // recoverUnfinished has each stage that a crash cut off finish its records.

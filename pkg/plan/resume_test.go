@@ -64,7 +64,7 @@ func TestResumingFromEveryPointOfTheJournal(t *testing.T) {
 	whole.run(plan.Options{})
 	journal, _ := os.ReadFile(filepath.Join(whole.dir, "run/journal.jsonl"))
 	for cut := 0; cut < len(journal); cut += bytes.IndexByte(journal[cut:], '\n') + 1 {
-		b, kept := newBench(t, serial, "run/journal.jsonl", string(journal[:cut+10])), string(journal[:cut])
+		b, kept := newBench(t, serial, "run/journal.jsonl", string(journal[:cut+10]), "run/NO_TRAINING_USE", ""), string(journal[:cut])
 		if strings.Contains(kept, `"started"`) {
 			b.write("run/mint/token", "mint")
 		}

@@ -104,7 +104,11 @@ func (r *runner) open(earlierSeal string) (events *os.File, err error) {
 	if r.ledger.journal, err = record.OpenJournal[entry](filepath.Join(r.Dir, journalFile)); err != nil {
 		return nil, err
 	}
-	opened := entry{Opened: &opening{record.NewHeader(r.Mode != Real), r.plan.Name, r.Mode, r.plan.fingerprint, r.Shard, time.Now().UTC(), earlierSeal}}
+	digest := record.Digest(r.plan.file.Data)
+	if err := record.WriteFile(filepath.Join(r.Dir, r.ledger.planFile(digest)), r.plan.file.Data); err != nil {
+		return nil, err
+	}
+	opened := entry{Opened: &opening{record.NewHeader(r.Mode != Real), r.plan.Name, r.Mode, r.plan.fingerprint, digest, r.Shard, time.Now().UTC(), earlierSeal}}
 	entries := []entry{opened}
 	if len(r.ledger.openings) == 0 {
 		entries = append(r.plan.outline(r.Shard), opened) // last, so that a journal with an opening has the whole outline
@@ -112,7 +116,7 @@ func (r *runner) open(earlierSeal string) (events *os.File, err error) {
 	if err := r.ledger.add(r.ledger.journal.Append, entries...); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(r.savePlan(), r.recoverUnfinished()); err != nil {
+	if err := r.recoverUnfinished(); err != nil {
 		return nil, err
 	}
 	if err := record.WriteJSON(filepath.Join(r.Dir, RunFile), r.ledger.run()); err != nil {
@@ -142,17 +146,6 @@ func (p *Plan) outline(shard Shard) (entries []entry) {
 		}
 	}
 	return entries
-}
-
-// savePlan keeps the plan's text, beside the first one if a resumption has changed it.
-func (r *runner) savePlan() error {
-	path := filepath.Join(r.Dir, "plan.yaml")
-	if first, err := os.ReadFile(path); err == nil && string(first) == string(r.plan.file.Data) {
-		return nil
-	} else if err == nil {
-		path = filepath.Join(r.Dir, fmt.Sprintf("plan.%d.yaml", len(r.ledger.openings)))
-	}
-	return record.WriteFile(path, r.plan.file.Data)
 }
 
 func (r *runner) close(events *os.File) (Outcome, error) {

@@ -187,9 +187,12 @@ func TestEveryFolderIsPrivateAndLabelled(t *testing.T) {
 func TestVerifyFindsAnEditedRunFile(t *testing.T) {
 	b := newBench(t, threeStages)
 	b.run(plan.Options{}, "end", "fail")
-	data, _ := os.ReadFile(filepath.Join(b.dir, "run/run.json"))
-	b.write("run/run.json", strings.ReplaceAll(string(data), `"failed"`, `"passed"`))
-	if _, err := plan.Verify(filepath.Join(b.dir, "run")); err == nil {
-		t.Error("the edit went unnoticed")
+	for _, name := range []string{"run/run.json", "run/plan.yaml"} {
+		data, _ := os.ReadFile(filepath.Join(b.dir, name))
+		b.write(name, strings.NewReplacer(`"failed"`, `"passed"`, "say: b", "say: x").Replace(string(data)))
+		if _, err := plan.Verify(filepath.Join(b.dir, "run")); err == nil {
+			t.Errorf("an edit of %s went unnoticed", name)
+		}
+		b.write(name, string(data))
 	}
 }
