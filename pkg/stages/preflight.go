@@ -16,6 +16,9 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
+// builtInFrames are shown in turn. Drawing more would be much of a dry run's time.
+const builtInFrames = 3
+
 // Preflight is a preflight's record, whether or not it passed.
 type Preflight struct {
 	preflight.Record
@@ -101,7 +104,7 @@ func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 func (in preflightIn) frames() ([][]byte, error) {
 	size := in.Contract.Contract.Screen.Size()
 	if in.Screenshots == "" {
-		return mock.Frames(size, preflight.MinTurns), nil
+		return mock.Frames(size, builtInFrames), nil
 	}
 	return preflight.LoadFrames(string(in.Screenshots), size, in.Turns)
 }

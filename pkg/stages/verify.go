@@ -69,15 +69,15 @@ type audit struct {
 	takers map[string][]plan.Result
 	// files lists the names of the files in each folder.
 	files map[string][]string
-	// failed lists the ids of the stages that failed, by the folder that holds theirs.
-	failed   map[string][]string
+	// stopped has the folder of each attempt, and the run's, in which what may be a team's own check did not pass.
+	stopped  map[string]bool
 	accounts map[string]bool
 }
 
 func newAudit(dir string, run plan.Run, sums record.Sums) *audit {
 	a := &audit{
 		dir: dir, run: run, sums: sums,
-		takers: map[string][]plan.Result{}, files: map[string][]string{}, failed: map[string][]string{}, accounts: map[string]bool{},
+		takers: map[string][]plan.Result{}, files: map[string][]string{}, stopped: map[string]bool{}, accounts: map[string]bool{},
 	}
 	for result := range run.Results() {
 		if result.Dir != "" && result.Uses != "" {
@@ -86,8 +86,8 @@ func newAudit(dir string, run plan.Run, sums record.Sums) *audit {
 		for _, handle := range result.Handles {
 			a.takers[handle] = append(a.takers[handle], result)
 		}
-		if result.Status == plan.Failed {
-			a.failed[path.Dir(result.Dir)] = append(a.failed[path.Dir(result.Dir)], result.ID)
+		if result.Status.Stops() && result.Dir != "" && !slices.Contains(standardStages(), result.Uses) {
+			a.stopped[path.Dir(result.Dir)] = true
 		}
 		if result.Uses == "caller-identity" && result.Status == plan.Passed {
 			a.accounts[outputText(result, "account")] = true

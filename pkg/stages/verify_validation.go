@@ -3,10 +3,13 @@ package stages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
-	"slices"
+	"reflect"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/record"
@@ -19,14 +22,23 @@ func (a *audit) checkValidationOutputs(result plan.Result) error {
 	if absent, err := a.absent(result, trace.RecordFile); absent {
 		return err
 	}
-	stored, err := record.Read[trace.Record](a.path(result.Dir, trace.RecordFile))
-	switch {
-	case err != nil || !concluded(result):
+	stored, err := record.Read[struct {
+		record.Header
+		Fields map[string]jsontext.Value `json:",embed"`
+	}](a.path(result.Dir, trace.RecordFile))
+	if err != nil || !concluded(result) {
 		return err
-	case result.Status == plan.Passed && stored.Status != trace.Pass:
-		return fmt.Errorf("the stage passed, but the bundle's status is %q", stored.Status)
 	}
-	return sameOutput(result, "status", stored.Status)
+	// Each output has the name of its field in the record.
+	for output := range reflect.TypeFor[bundleValidateOut]().Fields() {
+		if err := sameOutput(result, planName(output), stored.Fields[planName(output)]); err != nil {
+			return err
+		}
+	}
+	if result.Status == plan.Passed && outputText(result, "status") != trace.Pass {
+		return errors.New("the stage passed, but the bundle did not")
+	}
+	return nil
 }
 
 // checkValidation validates an episode's bundle again, as it was when the stage saw it.
@@ -47,7 +59,7 @@ func (a *audit) checkValidation(ctx context.Context, result plan.Result, history
 	if err != nil {
 		return err
 	}
-	if stored.FindingCount > derived.FindingCount && stored.Status == trace.Blocked && a.teamCheckFailed(result) {
+	if stored.FindingCount > derived.FindingCount && stored.Status == trace.Blocked && (a.stopped[path.Dir(result.Dir)] || a.stopped["."]) {
 		// A team's own rules are not run again. They can only add findings.
 		derived.Status, derived.FindingCount, derived.FindingsByCode, derived.Findings = stored.Status, stored.FindingCount, stored.FindingsByCode, stored.Findings
 	}
@@ -56,11 +68,6 @@ func (a *audit) checkValidation(ctx context.Context, result plan.Result, history
 		return fmt.Errorf("%s is not what validating its bundle gives", name)
 	}
 	return err
-}
-
-// teamCheckFailed says that some stage beside a validation failed, which it may have taken findings from.
-func (a *audit) teamCheckFailed(validation plan.Result) bool {
-	return slices.ContainsFunc(a.failed[path.Dir(validation.Dir)], func(id string) bool { return id != validation.ID })
 }
 
 func validateWith(ctx context.Context, history *episode.History, checkers []checker) (trace.Record, error) {
