@@ -28,7 +28,7 @@ var (
 	forbiddenNames = map[string]*regexp.Regexp{
 		environment: regexp.MustCompile(`^(Getenv|LookupEnv|Environ|Setenv|Unsetenv|Clearenv|ExpandEnv|Env|NewEnvConfig|EnvConfig)$`),
 		secret: regexp.MustCompile(`(?i)^(Retrieve|NewStaticCredentialsProvider|SetBasicAuth|LoadSharedConfigProfile)$` +
-			`|AccessKey|SessionToken|SecretKey|Bearer|APIKey|AuthToken|^Password$`),
+			`|AccessKeyID|SecretAccessKey|SessionToken|SecretKey|Bearer|APIKey|AuthToken|^Password$`),
 	}
 	forbiddenText = map[string]*regexp.Regexp{
 		environment: regexp.MustCompile(`/proc/.*/environ|^(printenv|/usr/bin/env)$`),
