@@ -52,6 +52,7 @@ var mistakes = map[string]string{
 	"turns:\n  - text:":       "s.yaml:2: this should be text",
 	"seed: 1\nseed: 2":        `s.yaml:2: this is not valid YAML: mapping key "seed" already defined`,
 	"seed: 1\n\tbinding: no":  "s.yaml:2: this is not valid YAML",
+	"turns:\n\t- text: a":     "for a tab, a no-break space",
 	"seed: 1\n---\nseed: 2":   "s.yaml:2: a scenario is one YAML document",
 	"turns: [{repeat: 1.9}]":  `"1.9" should be a whole number from 1 to 10000`,
 	"latency: 1":              `"1" should be a time with its unit`,

@@ -52,6 +52,9 @@ func (r *reader) relay(n *yaml.Node, err error) {
 		line, _ := strconv.Atoi(parts[1])
 		n, text = &yaml.Node{Line: line}, parts[2]
 	}
+	if _, parsed := errors.AsType[*yaml.TypeError](err); !parsed {
+		text += "; look here and just above for a tab, a no-break space or text that needs quotes"
+	}
 	r.problem(n, "this is not valid YAML: %s", text)
 }
 
