@@ -63,7 +63,7 @@ func explain(ctx context.Context, service string, at Endpoint, call *exchange, e
 	case refused && failure.PossiblyBilled: // without a connection, it is a credential provider's refusal
 		return explainRefusal(service, status, refusal)
 	case ctx.Err() != nil:
-		failure.Message = fmt.Sprintf("%s had not answered (%v); run it again, with a longer timeout if one ended it", service, context.Cause(ctx))
+		failure.Message = fmt.Sprintf("%s had not answered (%s); run it again, with a longer timeout if one ended it", service, whyStopped(ctx))
 	case tooLong:
 		failure.Message = fmt.Sprintf("%s's answer is over the limit of %d MiB; check that %s is the right endpoint", service, maxResponseBytes>>20, at.URL)
 	case status != 0:
@@ -74,6 +74,17 @@ func explain(ctx context.Context, service string, at Endpoint, call *exchange, e
 		failure.Message = fmt.Sprintf("the call to %s at %s was not sent (%s); check the network, the AWS credentials and the endpoint", service, at.URL, cause)
 	}
 	return failure
+}
+
+func whyStopped(ctx context.Context) string {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, context.DeadlineExceeded):
+		return "the stage's timeout passed"
+	case errors.Is(cause, context.Canceled):
+		return "the run was stopped"
+	default:
+		return cause.Error()
+	}
 }
 
 func explainRefusal(service string, status int, refusal smithy.APIError) *Failure {

@@ -60,14 +60,18 @@ func WhoAmI(ctx context.Context, config aws.Config) (Identity, error) {
 }
 
 func findCredentials(ctx context.Context, config aws.Config) error {
-	err := errors.New("none are configured")
+	cause := "none in the environment, a profile or an instance role"
 	if config.Credentials != nil {
-		_, err = config.Credentials.Retrieve(ctx)
+		_, err := config.Credentials.Retrieve(ctx)
+		if err == nil {
+			return nil
+		}
+		// An instance role is the SDK's last resort, so its error says only that all else was absent.
+		if !strings.Contains(err.Error(), "no EC2 IMDS role found") {
+			cause = quote(innermost(err).Error())
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("found no usable AWS credentials (%s); sign in as the AWS CLI would, or try the plan with --dry-run", quote(innermost(err).Error()))
-	}
-	return nil
+	return fmt.Errorf("found no usable AWS credentials (%s); sign in as the AWS CLI would, or try the plan with --dry-run", cause)
 }
 
 // principal reads the account and the kind of principal from an ARN.

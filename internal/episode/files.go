@@ -82,7 +82,7 @@ func (h *History) files() (map[string][]byte, error) {
 func (h *History) Record() Record {
 	r := Record{
 		Header: h.header(), Label: Label, ID: h.id(), Setup: h.Setup, Steps: len(h.Steps), Bill: h.Bill(),
-		Actions: max(len(h.screenshots)-1, 0), ScreenshotsConverted: len(h.jpegs),
+		Actions: max(len(h.screenshots)-1, 0), Screenshots: len(h.screenshots), ScreenshotsConverted: len(h.jpegs),
 		EnvironmentSeconds: h.opening, StartedAt: h.first, EndedAt: h.last, FinalText: h.turn.Text,
 	}
 	if h.Ended() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"image"
 	"path/filepath"
 	"strings"
@@ -176,7 +175,7 @@ func (p *player) observe(ctx context.Context, started time.Time) error {
 
 func (p *player) desktopFailed(ctx context.Context, err error, started time.Time) error {
 	if ctx.Err() != nil {
-		err = fmt.Errorf("waiting for the desktop, %w", stoppedBy(ctx))
+		err = errors.New("the desktop had not answered when the stage's timeout passed; check the slot, or raise the timeout")
 	}
 	return p.write(entry{End: failedIn(ctx, BackendError, err.Error()), Seconds: time.Since(started).Seconds()})
 }

@@ -38,7 +38,8 @@ type Record struct {
 	// Steps counts model calls, Actions those that were carried out.
 	Steps   int `json:"steps"`
 	Actions int `json:"actions"`
-	// ScreenshotsConverted counts those that the model was sent as JPEG.
+	// Screenshots counts those that were taken, ScreenshotsConverted those that the model was sent as JPEG.
+	Screenshots          int `json:"screenshots"`
 	ScreenshotsConverted int `json:"screenshots_converted"`
 	Bill
 	APISeconds         float64   `json:"api_seconds"`

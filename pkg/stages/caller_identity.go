@@ -38,9 +38,11 @@ type callerIdentityIn struct {
 }
 
 type callerIdentityOut struct {
-	Identity      *Identity `plan:"identity" doc:"The caller, for the stages that call Bedrock."`
-	Account       string    `plan:"account" doc:"The caller's AWS account."`
-	PrincipalKind string    `plan:"principal_kind" doc:"user, assumed-role or federated-user. The ARN is not kept."`
+	Identity      *Identity        `plan:"identity" doc:"The caller, for the stages that call Bedrock."`
+	Account       string           `plan:"account" doc:"The caller's AWS account."`
+	PrincipalKind string           `plan:"principal_kind" doc:"user, assumed-role or federated-user. The ARN is not kept."`
+	Region        string           `plan:"region" doc:"The region in which STS was asked."`
+	Endpoint      bedrock.Endpoint `plan:"endpoint" doc:"The url of STS, and its kind: aws, custom or mock."`
 }
 
 func callerIdentityStage() *plan.Stage {
@@ -78,7 +80,7 @@ func runCallerIdentity(ctx context.Context, call *plan.Call, in callerIdentityIn
 			return callerIdentityOut{}, err
 		}
 	}
-	out := callerIdentityOut{Account: caller.Account, PrincipalKind: caller.PrincipalKind}
+	out := identityOutputs(caller)
 	switch {
 	case refused:
 		return out, plan.Fail("%v", err)
@@ -92,4 +94,8 @@ func runCallerIdentity(ctx context.Context, call *plan.Call, in callerIdentityIn
 	}
 	out.Identity = &Identity{caller, config}
 	return out, nil
+}
+
+func identityOutputs(caller bedrock.Identity) callerIdentityOut {
+	return callerIdentityOut{Account: caller.Account, PrincipalKind: caller.PrincipalKind, Region: caller.Region, Endpoint: caller.Endpoint}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
@@ -49,7 +48,7 @@ type episodeIn struct {
 
 type episodeOut struct {
 	Episode   *Episode `plan:"episode" doc:"The episode, for a checker."`
-	Bundle    *Bundle  `plan:"bundle" doc:"Its trace, which holds only metadata."`
+	Bundle    *Bundle  `plan:"bundle" doc:"Its trace, which holds only metadata. There is none if the desktop never answered."`
 	Ending    string   `plan:"ending" doc:"done_claimed or max_steps (passed); action_rejected or model_stopped (failed); endpoint_error, backend_error, request_too_large, budget_exceeded or interrupted (error)."`
 	FinalText string   `plan:"final_text" doc:"The words of the model's last response: a claim, not a result."`
 	Steps     int      `plan:"steps" doc:"How many model calls were made."`
@@ -76,8 +75,8 @@ func episodeStage() *plan.Stage {
 }
 
 func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
-	if review.Given("instruction") && review.Known("instruction") && (strings.TrimSpace(in.Instruction) == "" || len(in.Instruction) > maxInstructionBytes) {
-		review.Problem("instruction", "instruction must hold some text, and at most 1 MiB")
+	if len(in.Instruction) > maxInstructionBytes {
+		review.Problem("instruction", "instruction is over the limit of 1 MiB")
 	}
 	if in.Contract.Hash != "" && in.Preflight.ContractHash != "" {
 		if err := in.Preflight.Covers(in.Contract.Hash); err != nil {
@@ -109,7 +108,10 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 		return episodeOut{}, cmp.Or(playErr, err)
 	}
 	out := episodeOutputs(result)
-	out.Episode, out.Bundle = &Episode{result, call.Dir}, newBundle(filepath.Join(call.Dir, episode.BundleDir))
+	out.Episode = &Episode{result, call.Dir}
+	if result.Screenshots > 0 { // else there is no trail to validate, and one complaint is enough
+		out.Bundle = newBundle(filepath.Join(call.Dir, episode.BundleDir))
+	}
 	switch counts := result.Ending.Counts(); {
 	case playErr != nil || counts == episode.ByChecker:
 		return out, playErr

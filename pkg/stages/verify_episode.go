@@ -8,11 +8,9 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
-	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -112,13 +110,8 @@ func (a *audit) sameDerived(dir string, history *episode.History, checkers []che
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(slices.Values(a.files[path.Join(dir, episode.BundleDir)])) {
-		if inBundle := path.Join(episode.BundleDir, name); digests[inBundle] == "" && name != record.NoTrainingFile {
-			return fmt.Errorf("%s does not follow from the journal and the checkers' records", inBundle)
-		}
-	}
 	maps.DeleteFunc(digests, func(name, _ string) bool { return !whole && !a.has(dir, name) })
-	return a.sameFiles(dir, digests)
+	return cmp.Or(a.sameFiles(dir, digests), a.noOthers(dir, episode.BundleDir, digests))
 }
 
 // sameStatus allows for an `expect`, which can make a stage that passed fail or err.
@@ -127,20 +120,4 @@ func sameStatus(result plan.Result, ending episode.Ending) error {
 		return fmt.Errorf("it ended %s, but its status in %s is %s", ending, plan.RunFile, result.Status)
 	}
 	return nil
-}
-
-func (a *audit) checkVerdict(result plan.Result) error {
-	if absent, err := a.absent(result, episode.VerdictFile); absent {
-		return err
-	}
-	verdict, err := episode.ReadVerdict(a.path(result.Dir))
-	switch {
-	case err != nil || !concluded(result):
-		return err
-	case verdict.Control && verdict.Passed:
-		return errors.New("its control found the task already solved, but the stage is no error")
-	case !verdict.Control && !a.has(result.Handles["episode"], episode.RecordFile):
-		return errors.New("its verdict is on no episode of this run")
-	}
-	return cmp.Or(sameOutput(result, "passed", verdict.Passed), sameOutput(result, "score", verdict.Score), sameOutput(result, "control", verdict.Control))
 }

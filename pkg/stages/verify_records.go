@@ -53,7 +53,7 @@ func (a *audit) checkIdentity(result plan.Result) error {
 	case caller.Mock != a.run.Mock || caller.Endpoint.IsMock() != a.run.Mock:
 		return errOtherMode
 	}
-	return sameOutputs(result, callerIdentityOut{Account: caller.Account, PrincipalKind: caller.PrincipalKind})
+	return sameOutputs(result, identityOutputs(caller.Identity))
 }
 
 var errOtherMode = errors.New("its record and " + plan.RunFile + " disagree on whether the endpoint was the mock")
@@ -63,8 +63,11 @@ func (a *audit) checkContract(result plan.Result) error {
 		return err
 	}
 	file, err := contract.Read(a.path(result.Dir, contract.FileName))
-	if err != nil || !concluded(result) {
+	switch {
+	case err != nil || !concluded(result):
 		return err
+	case file.Mock != a.run.Mock && (file.Mock || a.run.Mode != plan.Real): // a contract may be frozen before STS shows the endpoint to be the mock
+		return errOtherMode
 	}
 	return sameOutputs(result, freezeOut{Hash: file.Hash})
 }
@@ -122,7 +125,21 @@ func (a *audit) checkHistory(result plan.Result, history *episode.History) error
 			return fmt.Errorf("it ran under the contract %.12s, but %s is %.12s", history.Hash, taken, file.Hash)
 		}
 	}
-	return a.sameFiles(result.Dir, history.Images())
+	images := history.Images()
+	if result.CutOff { // its last screenshot may not have reached the journal
+		return a.sameFiles(result.Dir, images)
+	}
+	return cmp.Or(a.sameFiles(result.Dir, images), a.noOthers(result.Dir, episode.ScreenshotsDir, images))
+}
+
+// noOthers finds a file in one of an episode's folders that is not among those which its journal gives.
+func (a *audit) noOthers(dir, folder string, digests map[string]string) error {
+	for _, name := range slices.Sorted(slices.Values(a.files[path.Join(dir, folder)])) {
+		if inner := path.Join(folder, name); digests[inner] == "" && name != record.NoTrainingFile {
+			return fmt.Errorf("%s does not follow from the journal", inner)
+		}
+	}
+	return nil
 }
 
 // sameFiles holds files to the digests that the journal gives for them.
