@@ -3,8 +3,6 @@ package desktop
 import (
 	"bytes"
 	"image/png"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -97,19 +95,15 @@ func TestDragsMoveThings(t *testing.T) {
 func TestDoubleClickOpensAFolderAndScreenshotsShowIt(t *testing.T) {
 	t.Parallel()
 	d := startDesktop(t)
-	d.run(t, "reset-desktop", "drafts")
-	if _, err := os.Stat(filepath.Join(d.home, "Desktop", "drafts")); err != nil {
-		t.Fatal(err)
-	}
 	before := d.look(t)
 	picture, err := png.Decode(bytes.NewReader(before))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r, g, b, _ := picture.At(900, 300).RGBA(); r>>8 != 0x2f || g>>8 != 0x4f || b>>8 != 0x6f {
+	if r, g, b, _ := picture.At(300, 900).RGBA(); r>>8 != 0x2f || g>>8 != 0x4f || b>>8 != 0x6f {
 		t.Errorf("the screenshot has %x %x %x where the wallpaper is", r, g, b)
 	}
-	d.act(t, `{"action":"double_click","coordinate":[60,35]}`)
+	d.act(t, `{"action":"double_click","coordinate":[840,330]}`)
 	eventually(t, "the folder has a window", func() bool { return strings.Contains(d.run(t, "xwininfo", "-root", "-tree"), `"drafts"`) })
 	if bytes.Equal(before, d.look(t)) {
 		t.Error("the screenshot does not show the new window")

@@ -78,6 +78,8 @@ func (r *recorder) record(t *testing.T, scripts ...string) [][]event {
 	i := 0
 	for _, e := range events {
 		switch {
+		case i == len(scripts):
+			t.Fatalf("%v came after the last mark", e)
 		case e.name != "Help":
 			each[i] = append(each[i], e)
 		case !e.down:

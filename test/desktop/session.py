@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -28,17 +27,16 @@ def start_display() -> "subprocess.Popen[bytes]":
 
 
 def start_programs(home: Path) -> None:
-    openbox = subprocess.Popen(["openbox", "--sm-disable", "--startup", "touch .openbox-ready"])
+    openbox = subprocess.Popen(["openbox", "--sm-disable", "--config-file", HERE / "config/openbox.xml", "--startup", "touch .openbox-ready"])
     while not (home / ".openbox-ready").exists():
         if openbox.poll() is not None:
             sys.exit("the window manager did not start")
         time.sleep(0.01)
-    subprocess.run(["reset-desktop"], check=True)
+    subprocess.run(["reset-desktop", "drafts"], check=True)
     subprocess.Popen(["xterm", "-title", "Terminal", "-fa", "DejaVu Sans Mono", "-fs", "9", "-geometry", "60x16+1300+600", "-e", "sh"])
 
 
 def serve(port: int, home: Path) -> None:
-    shutil.copytree(HERE / "config", home / ".config")
     (home / ".Xauthority").touch()
     os.chdir(home)
     os.environ.update(HOME=str(home), XDG_RUNTIME_DIR=str(home), NO_AT_BRIDGE="1", DBUS_SESSION_BUS_ADDRESS="disabled:")
