@@ -24,8 +24,11 @@ func (a Action) Script() string { return strings.Join(a.statements(), "; ") }
 func (a Action) statements() []string {
 	switch a.Kind {
 	case LeftClick, RightClick, MiddleClick, DoubleClick, TripleClick:
-		click := clicks[a.Kind]
-		return holding(a.Keys, call("click", a.At.argument(), "button="+literal(click.button), fmt.Sprint("clicks=", click.count)))
+		click, interval := clicks[a.Kind], ""
+		if click.count > 1 {
+			interval = "interval=0.05" // With none, a real desktop missed one double click in ten.
+		}
+		return holding(a.Keys, call("click", a.At.argument(), "button="+literal(click.button), fmt.Sprint("clicks=", click.count), interval))
 	case MouseMove:
 		return []string{call("moveTo", a.At.argument())}
 	case LeftClickDrag:

@@ -40,7 +40,7 @@ var (
 	unescapes     = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\n`, "\n", `\t`, "\t")
 	oneKeyForm    = arguments(`(?P<keys>` + stringForm + `)`)
 	forms         = map[string]*regexp.Regexp{
-		"pyautogui.click":     arguments(`(?:` + pointForm + `, )?` + buttonForm + `, clicks=(?P<clicks>[1-3])`),
+		"pyautogui.click":     arguments(`(?:` + pointForm + `, )?` + buttonForm + `, clicks=(?P<clicks>[1-3])(?:, interval=0\.05)?`),
 		"pyautogui.moveTo":    arguments(pointForm),
 		"pyautogui.dragTo":    arguments(pointForm + `, duration=` + secondsForm + `, ` + buttonForm),
 		"pyautogui.scroll":    arguments(`(?P<clicks>-?` + integerForm + `)(?:, ` + pointForm + `)?`),

@@ -104,7 +104,10 @@ func TestDoubleClickOpensAFolderAndScreenshotsShowIt(t *testing.T) {
 		t.Errorf("the screenshot has %x %x %x where the wallpaper is", r, g, b)
 	}
 	d.act(t, `{"action":"double_click","coordinate":[840,330]}`)
-	eventually(t, "the folder has a window", func() bool { return strings.Contains(d.run(t, "xwininfo", "-root", "-tree"), `"drafts"`) })
+	eventually(t, "the folder has a window", func() bool {
+		found, err := d.Run(t.Context(), []string{"xwininfo", "-name", "drafts"})
+		return err == nil && found.ExitCode == 0
+	})
 	if bytes.Equal(before, d.look(t)) {
 		t.Error("the screenshot does not show the new window")
 	}
