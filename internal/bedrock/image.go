@@ -36,7 +36,7 @@ type Image struct {
 func (i Image) size() int { return base64.StdEncoding.EncodedLen(len(i.Data)) }
 
 // Fit chooses how to send a screenshot in the next message: as it is if it fits its share of the
-// room that is left, and else, if the contract allows, as the best JPEG that does.
+// request, and else, if the contract allows, as the best JPEG that does.
 //
 // A first screenshot must fit its share, or the episode would run out of room after money was
 // spent. A later one need only fit the request, since the episode may well end early.
@@ -47,7 +47,8 @@ func (v *Conversation) Fit(screenshot []byte) (Image, error) {
 	if left := v.steps - v.asked; left > 1 {
 		share = room / left * 95 / 100 // the rest is for the model's turns
 	}
-	room, share = min(room, maxImageSize), min(share, maxImageSize)
+	// Room that earlier steps saved does not enlarge a share, so like screenshots are sent alike at every step.
+	room, share = min(room, maxImageSize), min(share, v.contract.MaxRequestBytes/v.steps, maxImageSize)
 
 	best := Image{MediaType: PNG, Data: screenshot}
 	if best.size() > share && v.contract.Image == contract.ImageFit {

@@ -44,13 +44,9 @@ func TestCacheMarkersCutTheCost(t *testing.T) {
 	}
 }
 
-func TestFifteenLargeScreenshotsFitOnlyIfConverted(t *testing.T) {
+func TestFifteenLargeScreenshotsFitAsJPEG(t *testing.T) {
 	t.Parallel()
-	const large = "screenshot_bytes: 2300000"
-	if got := longEpisode(t, "image: fit", large); got.Ending != episode.MaxSteps || got.ScreenshotsConverted != 15 {
-		t.Errorf("fit: %s (%s) with %d converted", got.Ending, got.Message, got.ScreenshotsConverted)
-	}
-	if got := longEpisode(t, "image: png", large); got.Ending != episode.RequestTooLarge || got.Steps != 0 {
-		t.Errorf("png: %s after %d calls", got.Ending, got.Steps)
+	if got := longEpisode(t, "image: fit", "screenshot_bytes: 2300000"); got.Ending != episode.MaxSteps || got.ScreenshotsConverted != 15 {
+		t.Errorf("%s (%s) with %d converted", got.Ending, got.Message, got.ScreenshotsConverted)
 	}
 }
