@@ -19,8 +19,8 @@ type Arm struct {
 	ContractHash *string `json:"contract_hash"`
 	stats.Tally
 	stats.Rate
-	Endings     map[episode.Ending]int `json:"endings"`
-	FalseClaims int                    `json:"false_claims"`
+	Endings          map[episode.Ending]int `json:"endings"`
+	ClaimedNotPassed int                    `json:"claimed_not_passed"`
 
 	// The rest covers earlier attempts too: they were paid for.
 	EarlierAttempts int `json:"earlier_attempts"`
@@ -75,8 +75,8 @@ func (a *Arm) count(jobs Cell) {
 	for _, job := range jobs {
 		a.Endings[job.Ending]++
 		a.EarlierAttempts += job.EarlierAttempts
-		if job.FalseClaim() {
-			a.FalseClaims++
+		if job.ClaimedNotPassed() {
+			a.ClaimedNotPassed++
 		}
 		for _, attempt := range job.attempts {
 			a.Seconds += attempt.Seconds

@@ -70,8 +70,8 @@ func (t *Task) Disagree() bool {
 // Unmeasured says that one of the task's jobs has no result.
 func (t *Task) Unmeasured() bool { return t.jobs().tally().NotMeasured > 0 }
 
-// FalseClaim says that one of the task's jobs was one.
-func (t *Task) FalseClaim() bool { return slices.ContainsFunc(t.jobs(), (*Job).FalseClaim) }
+// ClaimedNotPassed says that it holds for one of the task's jobs.
+func (t *Task) ClaimedNotPassed() bool { return slices.ContainsFunc(t.jobs(), (*Job).ClaimedNotPassed) }
 
 func (g *Group) keys() []string {
 	var keys []string

@@ -33,8 +33,10 @@ const (
 	noEpisode  episode.Ending = "no_episode"
 )
 
-// FalseClaim says that the model stopped as if it were done, and that a checker said no.
-func (j *Job) FalseClaim() bool { return j.Ending == episode.DoneClaimed && j.Outcome == NotPassed }
+// ClaimedNotPassed says that the model stopped by itself, done or giving up, and that a checker said no.
+func (j *Job) ClaimedNotPassed() bool {
+	return j.Ending == episode.DoneClaimed && j.Outcome == NotPassed
+}
 
 // gather joins the shards' jobs, in the plan's order. Episodes outside any group make a group of their own.
 func gather(shards []Shard) ([]*Group, error) {

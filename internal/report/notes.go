@@ -1,16 +1,18 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
+
+// maxReason is the most characters of a stage's message that a note quotes.
+const maxReason = 400
 
 // notes lists what could make the numbers misleading.
 func notes(report Report) []string {
@@ -47,6 +49,9 @@ func (g *Group) notes(note func(format string, args ...any)) {
 	if g.By == "" && len(g.TaskKeys) > 1 {
 		note("The jobs of %s are one arm; --by names a key to compare.", g.ID)
 	}
+	if len(g.Tasks) == 1 && len(g.Tasks[0].Cells[0]) > 1 {
+		note("%s has one task. Intervals are about tasks in general, so its repeats leave them wide.", g.ID)
+	}
 	if len(g.Arms) > maxComparedArms {
 		note("%s has %d values of %s; arms are compared only when there are %d or fewer.", g.ID, len(g.Arms), g.By, maxComparedArms)
 	}
@@ -55,29 +60,39 @@ func (g *Group) notes(note func(format string, args ...any)) {
 			note("The episodes of %s ran under %d different contracts.", arm.Name, len(arm.contracts))
 		}
 	}
-	if reason, count, all := g.commonestLoss(); count == all && all > 0 {
-		note("%s of %s not measured: %s", plain.Count(all, "job"), g.ID, reason)
-	} else if all > 0 {
-		note("%s of %s not measured; the commonest cause (%d): %s", plain.Count(all, "job"), g.ID, count, reason)
+	if troubled := slices.DeleteFunc(slices.Clone(g.jobs), func(job *Job) bool { return job.laterTrouble() == "" }); len(troubled) > 0 {
+		note("In %s of %s, a stage did not pass after the result was settled, which stands. The first is %s: %s",
+			plain.Count(len(troubled), "job"), g.ID, troubled[0].Key, plain.Short(troubled[0].laterTrouble(), maxReason))
+	}
+	if lost := Cell(g.jobs).tally().NotMeasured; lost > 0 {
+		example := g.typicalLoss()
+		note("%s of %s not measured, such as %s: %s", plain.Count(lost, "job"), g.ID, example.Key, plain.Short(example.Reason, maxReason))
 	}
 }
 
-// commonestLoss gives the reason that most unmeasured jobs share, their number, and the number of all unmeasured jobs.
-func (g *Group) commonestLoss() (reason string, count, all int) {
-	counts, examples := map[string]int{}, map[string]string{}
+// laterTrouble describes a stage, such as a reset or a validation, that did not pass in a job with a result.
+func (j *Job) laterTrouble() string {
+	if j.Outcome == NotMeasured || j.Ending == noEpisode {
+		return ""
+	}
+	for _, stage := range j.attempts[j.EarlierAttempts].Stages {
+		if stage.Status.Stops() && !isEpisode(stage) && !isChecker(stage) {
+			return describe(stage)
+		}
+	}
+	return ""
+}
+
+// typicalLoss is an unmeasured job that ended as most of them did.
+func (g *Group) typicalLoss() (example *Job) {
+	counts := map[episode.Ending]int{}
 	for _, job := range g.jobs {
-		if job.Outcome == NotMeasured {
-			kind, _, _ := strings.Cut(job.Reason, ": ") // the rest may name the task
-			kind += string(job.Ending)
-			counts[kind]++
-			examples[kind] = cmp.Or(examples[kind], job.Reason)
-			all++
+		if job.Outcome != NotMeasured {
+			continue
+		}
+		if counts[job.Ending]++; example == nil || counts[job.Ending] > counts[example.Ending] {
+			example = job
 		}
 	}
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		if counts[kind] > count {
-			reason, count = plain.Short(examples[kind], 200), counts[kind]
-		}
-	}
-	return reason, count, all
+	return example
 }

@@ -53,7 +53,7 @@ func TestArms(t *testing.T) {
 	report := mustReport(t, "", mixed())
 	vm, oci := report.Arms[0], report.Arms[1]
 	if vm.Tally != (stats.Tally{Passed: 4, NotPassed: 2}) || vm.EarlierAttempts != 2 || *vm.CostUSD != 2 || vm.Seconds != 16 ||
-		vm.ScreenshotsConverted != 8 || vm.FalseClaims != 2 || *vm.ContractHash != "c0ffee" {
+		vm.ScreenshotsConverted != 8 || vm.ClaimedNotPassed != 2 || *vm.ContractHash != "c0ffee" {
 		t.Errorf("vm: %+v", vm)
 	}
 	if oci.Tally != (stats.Tally{Passed: 2, NotPassed: 2, NotMeasured: 2}) || *oci.PassRate != 0.5 || oci.WorstCase != 2.0/6 || oci.BestCase != 4.0/6 ||
@@ -76,6 +76,17 @@ func TestUnknownCostAndMixedContractsAreNotHidden(t *testing.T) {
 		t.Errorf("vm: %+v", vm)
 	}
 	wantText(t, report.Table(), "at most $3.00", "vm ran under 2 different contracts")
+}
+
+func TestTroubleAfterTheVerdictIsNoted(t *testing.T) {
+	run := experiment(twoArms, row{"p", "p"})
+	attempt := &run.Stages[0].Jobs[1].Attempts[0]
+	attempt.Status, attempt.Stages = plan.Error, append(attempt.Stages, always(stage("reset", "command", plan.Error)))
+	report := mustReport(t, "", run)
+	if report.Arms[1].Passed != 1 {
+		t.Errorf("oci: %+v", report.Arms[1])
+	}
+	wantText(t, report.Table(), "In 1 job of trial", "t0-oci: reset (error)")
 }
 
 func TestVerdictsAreExplained(t *testing.T) {

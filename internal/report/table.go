@@ -20,7 +20,7 @@ func (r Report) Table() string {
 		group.printArms(&out)
 		for _, c := range group.Comparisons {
 			fmt.Fprintf(&out, "%s - %s: %s\n  %s. %s\n\n",
-				plain.Line(c.Arm), plain.Line(c.Baseline), c.Figures(), c.Verdict, c.Explain(r.Margin))
+				plain.Line(c.Arm), plain.Line(c.Baseline), c.Figures(), c.Verdict, strings.Join(c.Explain(r.Margin), "\n  "))
 		}
 	}
 	for _, note := range r.Notes {

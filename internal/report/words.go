@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -68,8 +67,8 @@ func (c Comparison) Figures() string {
 		points(*c.Difference.Difference), trimmed(c.Confidence), pointsRange(c.Interval), plain.Count(c.Tasks, "paired task"))
 }
 
-// Explain says what the verdict means.
-func (c Comparison) Explain(margin float64) string {
+// Explain says what the verdict means, in a sentence or two.
+func (c Comparison) Explain(margin float64) []string {
 	better, worse := plain.Line(c.Arm), plain.Line(c.Baseline)
 	if c.Interval.High < 0 {
 		better, worse = worse, better
@@ -81,7 +80,7 @@ func (c Comparison) Explain(margin float64) string {
 	case c.Verdict == stats.Equivalent:
 		sentences = append(sentences, fmt.Sprintf("Any difference is under %s points.", trimmed(margin)))
 	case c.Tasks == 0:
-		return "There is nothing to compare."
+		return []string{"There is nothing to compare."}
 	case c.Interval.Verdict(margin) != stats.Inconclusive:
 		sentences = append(sentences, "The answer depends on jobs that were not measured; run them with --rerun-unmeasured.")
 	default:
@@ -90,7 +89,7 @@ func (c Comparison) Explain(margin float64) string {
 	if c.WithUnmeasured != c.Interval {
 		sentences = append(sentences, fmt.Sprintf("Allowing for the unmeasured jobs, the interval is %s.", pointsRange(c.WithUnmeasured)))
 	}
-	return strings.Join(sentences, " ")
+	return sentences
 }
 
 // Size says how many jobs of what shape the group has.

@@ -46,7 +46,7 @@ func overview(page *tab) {
 }
 
 func filters(page *tab) {
-	for value, want := range map[string]string{"disagree": "miss", "unmeasured": "outage", "false-claim": "miss,<img src=x onerror=window.ran=1>"} {
+	for value, want := range map[string]string{"disagree": "miss", "unmeasured": "outage", "claimed": "miss,<img src=x onerror=window.ran=1>"} {
 		page.click(`label:has([value="` + value + `"])`)
 		page.want(visibleTasks, want)
 	}

@@ -29,10 +29,10 @@ function claimsOf({ episode, outcome, reason }) {
   ]);
   const unexplained = outcome === "not_measured" || answers.length === 0;
   return html("div", { class: "claims" },
-    html("div", { class: "claim" }, html("h4", {}, "The model said"),
-      html("p", { class: "words" }, episode.final_text || "Nothing."), quiet("Ending: " + episode.ending)),
-    html("div", { class: "answer " + outcome }, html("h4", {}, "The checker said"),
-      answers.length ? answers : html("p", {}, "Nothing."), unexplained && html("p", { class: "words quiet" }, reason)));
+    html("div", { class: "claim" }, html("h4", {}, "The model's claim"),
+      html("p", { class: "words" }, episode.final_text || "None."), html("code", { class: "quiet" }, episode.ending)),
+    html("div", { class: "answer " + outcome }, html("h4", {}, "The checker's answer"),
+      answers.length ? answers : html("p", {}, "None."), unexplained && html("p", { class: "words quiet" }, reason)));
 }
 
 // frameOf is the screenshot and the words of one step. An episode that has ended stays on its last frame.

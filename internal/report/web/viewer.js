@@ -52,7 +52,8 @@ const disagree = (a, b) => a.outcome !== b.outcome && ![a.outcome, b.outcome].in
 
 function firstPair() {
   const current = task.replays.filter((r) => !r.earlier);
-  const first = current.find((a) => current.some((b) => a.column !== b.column && disagree(a, b))) ?? current[0];
+  const kinds = [...new Map(current.map((r) => [r.column + r.outcome, r])).values()];
+  const first = current.find((a) => kinds.some((b) => a.column !== b.column && disagree(a, b))) ?? current[0];
   const partner = partnerOf(first);
   return partner && partner.column !== first.column ? [first, partner] : [first];
 }
@@ -88,7 +89,7 @@ function goTo(wanted) {
   frame = Math.max(0, Math.min(wanted, buttons.length - 1));
   for (const [i, pane] of [...byId("panes").children].entries()) {
     const old = pane.querySelectorAll(".screen, .step");
-    pane.children[1].after(...frameOf(shown[i], frame));
+    pane.firstChild.after(...frameOf(shown[i], frame));
     for (const node of old) node.remove();
   }
   for (const [i, button] of buttons.entries()) button.setAttribute("aria-current", i === frame);
