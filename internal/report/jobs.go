@@ -18,7 +18,7 @@ type Job struct {
 	Repeat  int     `json:"repeat"`
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason,omitempty"`
-	// Ending is an episode's, or else notStarted or noEpisode.
+	// Ending is an episode's, or else one of those below.
 	Ending          episode.Ending `json:"ending"`
 	EarlierAttempts int            `json:"earlier_attempts"`
 
@@ -29,8 +29,9 @@ type Job struct {
 
 // What stands for the ending of a job that has none.
 const (
-	notStarted episode.Ending = "not_started"
-	noEpisode  episode.Ending = "no_episode"
+	notStarted   episode.Ending = "not_started"
+	noEpisode    episode.Ending = "no_episode"
+	shardMissing episode.Ending = "shard_missing"
 )
 
 // ClaimedNotPassed says that the model stopped by itself, done or giving up, and that a checker said no.
@@ -104,7 +105,7 @@ func (g *Group) list(listed plan.Job, shardGiven bool) *Job {
 			Outcome: NotMeasured, Ending: notStarted, Reason: "the job never started",
 		}
 		if !shardGiven {
-			job.Reason = fmt.Sprintf("shard %d is missing", listed.Shard)
+			job.Ending, job.Reason = shardMissing, fmt.Sprintf("shard %d is missing", listed.Shard)
 		}
 		g.byKey[job.Key], g.jobs = job, append(g.jobs, job)
 	}

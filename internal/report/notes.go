@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
@@ -21,9 +20,9 @@ func notes(report Report) []string {
 	if missing := report.MissingShards; len(missing) > 0 {
 		var names []string
 		for _, index := range missing {
-			names = append(names, strconv.Itoa(index)+"/"+strconv.Itoa(report.Shards[0].Count))
+			names = append(names, fmt.Sprintf("shard %d/%d", index, report.Shards[0].Count))
 		}
-		note("Missing shards: %s. Their jobs count as not measured.", strings.Join(names, ", "))
+		note("The report is missing %s. Those jobs count as not measured.", strings.Join(names, ", "))
 	}
 	for _, shard := range report.Shards {
 		if shard.Status == plan.Interrupted {

@@ -118,10 +118,10 @@ func TestShardsInAnyOrderGiveTheReportOfOneRun(t *testing.T) {
 
 func TestMissingShardsAreNamedAndNotMeasured(t *testing.T) {
 	report := mustReport(t, "", share(1))
-	if !slices.Equal(report.MissingShards, []int{0, 2}) || report.Arms[0].NotMeasured != 4 || report.Jobs[0].Reason != "shard 0 is missing" {
+	if !slices.Equal(report.MissingShards, []int{0, 2}) || report.Arms[0].NotMeasured != 4 || report.Arms[0].Endings[shardMissing] != 4 || report.Jobs[0].Reason != "shard 0 is missing" {
 		t.Errorf("got %v, %+v, %+v", report.MissingShards, report.Arms[0], report.Jobs[0])
 	}
-	wantText(t, report.Table(), "Missing shards: 0/3, 2/3")
+	wantText(t, report.Table(), "missing shard 0/3, shard 2/3")
 }
 
 func TestFoldersThatAreNotOneRunAreRefused(t *testing.T) {

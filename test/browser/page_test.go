@@ -92,6 +92,9 @@ func marks(page *tab) {
 		page.want(drawnAt, want)
 		page.click("#next")
 	}
+	page.click("#steps button:last-child")
+	page.wantText(".step", "after the last action")
+	page.want(drawnAt, " ")
 	page.click("#steps button:first-child")
 	page.want(`document.querySelector(".screen path").getAttribute("d").split("M")[1]`, "840 330L1200 600")
 }

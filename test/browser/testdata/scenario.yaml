@@ -11,7 +11,7 @@ cases:
       - actions: [{action: right_click}]
       - actions: [{action: key, text: Escape}, {action: double_click, coordinate: [1300, 700]}]
       - actions: [{action: left_click, coordinate: [840, 330]}]
-        repeat: 2
+      - actions: [{action: left_click, coordinate: [680, 330]}]
   - when: {instruction: Zoom}
     turns:
       - actions: [{action: zoom, region: [0, 0, 100, 100]}]
