@@ -174,3 +174,27 @@ func TestLosingFailuresMakesNoDifference(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func TestWithUnmeasuredHoldsTheIntervalOfTheWholeRun(t *testing.T) {
+	for _, w := range worlds() {
+		for range 100 {
+			var whole, known [2][]Tally
+			for arm := range whole {
+				rate := w.random.Float64()
+				for range w.tasks {
+					task := w.play(w.random.Float64(), rate)
+					whole[arm] = append(whole[arm], task)
+					if w.random.IntN(10) == 0 {
+						passed, notPassed := w.random.IntN(task.Passed+1), w.random.IntN(task.NotPassed+1)
+						task = Tally{passed, notPassed, task.Jobs() - passed - notPassed}
+					}
+					known[arm] = append(known[arm], task)
+				}
+			}
+			got, want := Compare(known[0], known[1], 0.05, 1).WithUnmeasured, Compare(whole[0], whole[1], 0.05, 1).Interval
+			if got.Low > want.Low+1e-8 || got.High < want.High-1e-8 {
+				t.Fatalf("%v: %v does not hold %v", w, got, want)
+			}
+		}
+	}
+}
