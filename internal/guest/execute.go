@@ -20,7 +20,7 @@ type Result struct {
 	ExitCode int
 }
 
-// Run runs a command on the guest, with no shell. A command that exits non-zero is a Result, not an error.
+// Run runs a command on the guest, with no shell. A command that exits non-zero is a Result; one that a signal kills is an error.
 func (c *Client) Run(ctx context.Context, argv []string) (Result, error) {
 	request, err := json.Marshal(struct {
 		Command []string `json:"command"`
@@ -42,6 +42,10 @@ func (c *Client) Run(ctx context.Context, argv []string) (Result, error) {
 	if json.Unmarshal(data, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.ReturnCode == nil {
 		return Result{}, fmt.Errorf("the guest's answer to /execute is not JSON with a returncode (%s); check that the slot's address is a guest server's",
 			plain.Short(string(data), 200))
+	}
+	if *answer.ReturnCode < 0 {
+		// As an exit code, a checker would read this crash as a no.
+		return Result{}, fmt.Errorf("the command was killed by signal %d on the guest%s; check the guest's memory and logs", -*answer.ReturnCode, LastWords(answer.Error))
 	}
 	return Result{Stdout: answer.Output, Stderr: answer.Error, ExitCode: *answer.ReturnCode}, nil
 }

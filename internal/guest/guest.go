@@ -50,9 +50,9 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 	case c.busy <- struct{}{}:
 		defer func() { <-c.busy }()
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return nil, unanswered(ctx, path, nil)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, fmt.Errorf("timed out after %v", callTimeout))
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, c.baseURL+path, bytes.NewReader(body))
 	if err != nil {
@@ -88,8 +88,11 @@ func readBody(response *http.Response) ([]byte, error) {
 }
 
 func unanswered(ctx context.Context, path string, err error) error {
-	if ctx.Err() != nil {
-		return fmt.Errorf("the guest had not answered %s: %w", path, context.Cause(ctx))
+	switch ctx.Err() {
+	case context.DeadlineExceeded:
+		return fmt.Errorf("the guest had not answered %s in time; check that the slot is not stuck", path)
+	case context.Canceled:
+		return fmt.Errorf("the guest had not answered %s when the run was interrupted", path)
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err

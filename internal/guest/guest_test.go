@@ -3,7 +3,6 @@ package guest
 import (
 	"bytes"
 	"context"
-	"errors"
 	"image"
 	"image/png"
 	"io"
@@ -113,7 +112,7 @@ func TestCancellingEndsACallThatHangs(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})
-	if _, err := client.Screenshot(ctx, size); !errors.Is(err, context.Canceled) {
+	if _, err := client.Screenshot(ctx, size); err == nil || !strings.Contains(err.Error(), "interrupted") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"net/http"
 )
 
+var errNotPNG = errors.New("it is not a PNG")
+
 // Screenshot gives the guest's own PNG, if it is whole and exactly of the given size.
 func (c *Client) Screenshot(ctx context.Context, size image.Point) ([]byte, error) {
 	// The simulated desktop draws at this size; a real guest ignores the header.
@@ -19,7 +21,10 @@ func (c *Client) Screenshot(ctx context.Context, size image.Point) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := CheckPNG(data, size); err != nil {
+	switch err := CheckPNG(data, size); {
+	case errors.Is(err, errNotPNG):
+		return nil, fmt.Errorf("the guest's screenshot: %w; check that the slot's address is a guest server's", err)
+	case err != nil:
 		return nil, fmt.Errorf("the guest's screenshot: %w", err)
 	}
 	return data, nil
@@ -29,7 +34,7 @@ func (c *Client) Screenshot(ctx context.Context, size image.Point) ([]byte, erro
 func CheckPNG(data []byte, size image.Point) error {
 	chunks, isPNG := bytes.CutPrefix(data, []byte("\x89PNG\r\n\x1a\n"))
 	if !isPNG {
-		return errors.New("it is not a PNG")
+		return errNotPNG
 	}
 	got, err := walkChunks(chunks)
 	if err != nil {

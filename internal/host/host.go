@@ -63,7 +63,10 @@ func Run(ctx context.Context, dir string, argv []string, stdin []byte) (Result, 
 	result := Result{Stdout: stdout.data, Stderr: stderr.data, ExitCode: command.ProcessState.ExitCode()}
 	if ctx.Err() != nil {
 		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL) // The group may be gone already.
-		return result, fmt.Errorf("%s was ended, with its children: %w", name, context.Cause(ctx))
+		if cause := context.Cause(ctx); errors.Is(cause, ErrTooMuchOutput) {
+			return result, cause
+		}
+		return result, fmt.Errorf("%s had not finished, and was ended with its children", name)
 	}
 	if result.ExitCode < 0 {
 		return result, fmt.Errorf("%s did not exit by itself (%v)", name, command.ProcessState)

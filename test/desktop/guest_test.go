@@ -22,6 +22,8 @@ func TestTheGuestsFailuresAreNoticed(t *testing.T) {
 	}
 	_, err := d.Run(t.Context(), []string{"no-such-program"})
 	wantError(err, "HTTP 500")
+	_, err = d.Run(t.Context(), []string{"sh", "-c", "kill -9 $$"})
+	wantError(err, "killed by signal 9")
 	_, err = d.Screenshot(t.Context(), image.Pt(1280, 720))
 	wantError(err, "the PNG is 1920x1080")
 
