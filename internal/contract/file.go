@@ -35,7 +35,7 @@ type File struct {
 }
 
 // Check refuses a file that `freeze` would not have written.
-func (f File) Check() error { return errors.Join(f.Header.Check(), f.Frozen.Verify()) }
+func (f File) Check() error { return errors.Join(f.Header.Check(), f.Verify()) }
 
 // Read loads and checks the contract.json at path.
 func Read(path string) (File, error) { return record.Read[File](path) }

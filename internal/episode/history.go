@@ -69,7 +69,7 @@ func (h *History) apply(e entry) error {
 		err = errors.New("this is not an entry of an episode's journal")
 	case e.Start != nil && h.phase == unstarted:
 		h.Setup, h.first, h.phase = *e.Start, e.At, opening
-		err = h.Verify()
+		err = h.check()
 	case e.Screenshot != nil && (h.phase == opening || h.phase == acting):
 		err = h.observed(*e.Screenshot, e.Seconds)
 	case e.Call != nil && h.phase == ready:

@@ -48,6 +48,16 @@ type Setup struct {
 	contract.Frozen
 }
 
+// maxPreflightTurns is the most that a preflight may take.
+const maxPreflightTurns = 100
+
+func (s Setup) check() error {
+	if s.PreflightTurns < 0 || s.PreflightTurns > maxPreflightTurns {
+		return fmt.Errorf("a preflight has at most %d turns", maxPreflightTurns)
+	}
+	return s.Verify()
+}
+
 func (s Setup) header() record.Header { return record.NewHeader(s.Endpoint.IsMock()) }
 
 func (s Setup) maxSteps() int {

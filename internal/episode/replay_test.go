@@ -77,6 +77,7 @@ func TestReplayFindsAChangedJournal(t *testing.T) {
 		{"does not match its hash", []string{`"effort":"max"`, `"effort":"low"`}},
 		{"request 1, rebuilt", []string{`"effort":"max"`, `"effort":"low"`, r.setup.Hash, contract.Freeze(other).Hash}},
 		{"must be screenshots/001.png", []string{"screenshots/001.png", "../../001.png"}},
+		{"at most 100 turns", []string{`"salt"`, `"preflight_turns":9000000000000000000,"salt"`}},
 		{"labels", []string{`"mock":false`, `"mock":true`}},
 		{"max_cost_usd", []string{`"max_cost_usd":null`, `"max_cost_usd":0.01`}},
 	} {
