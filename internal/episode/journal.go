@@ -48,12 +48,12 @@ type Setup struct {
 	contract.Frozen
 }
 
-// maxPreflightTurns is the most that a preflight may take.
-const maxPreflightTurns = 100
+// MaxPreflightTurns is the most that a preflight may take.
+const MaxPreflightTurns = 100
 
 func (s Setup) check() error {
-	if s.PreflightTurns < 0 || s.PreflightTurns > maxPreflightTurns {
-		return fmt.Errorf("a preflight has at most %d turns", maxPreflightTurns)
+	if s.PreflightTurns < 0 || s.PreflightTurns > MaxPreflightTurns {
+		return fmt.Errorf("a preflight has at most %d turns", MaxPreflightTurns)
 	}
 	return s.Verify()
 }

@@ -100,6 +100,8 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 	if err != nil {
 		return episodeOut{}, err
 	}
+	// The runner refuses a blank one, unless it was to come from a stage that a dry run left out.
+	in.Instruction = cmp.Or(in.Instruction, "(The instruction comes from a stage that this dry run left out.)")
 	setup.Instruction, setup.Slot, setup.MaxCostUSD, setup.PreflightSHA256 = in.Instruction, string(in.Slot), in.MaxCostUSD, in.Preflight.digest
 	world.Desktop = guest.New(worldOf(ctx).Slot(in.Slot))
 	playErr := episode.Play(ctx, call.Dir, setup, world)

@@ -104,11 +104,21 @@ func checkFreeze(review *plan.Review, in freezeIn) freezeOut {
 			frozen.Hash = ""
 		}
 	}
+	// An input that is not known yet holds its default, which is no bound on the cost.
+	c := &frozen.Contract
+	for input, bound := range map[string]*int{"max_steps": &c.MaxSteps, "max_tokens": &c.MaxTokens, "screen": &c.Screen.Width} {
+		if !review.Known(input) {
+			*bound = 0
+		}
+	}
 	return freezeOut{&Contract{Frozen: frozen}, frozen.Hash}
 }
 
 func runFreeze(_ context.Context, call *plan.Call, in freezeIn) (freezeOut, error) {
 	frozen := &Contract{contract.Freeze(in.contract()), filepath.Join(call.Dir, contract.FileName)}
+	if frozen.Verify() != nil { // Check has refused every wrong setting that it was given
+		return freezeOut{}, plan.LeaveOut("would freeze a setting from a stage that was left out")
+	}
 	if err := record.WriteJSON(frozen.path, contract.File{Header: call.Header(), Frozen: frozen.Frozen}); err != nil {
 		return freezeOut{}, err
 	}

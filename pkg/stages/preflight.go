@@ -84,7 +84,10 @@ func describePreflight(out preflightOut) string {
 
 func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 	c, calls := in.Contract.Contract.OrLargest(), in.Turns
-	if in.BindingControl {
+	if !review.Known("turns") {
+		calls = episode.MaxPreflightTurns
+	}
+	if in.BindingControl || !review.Known("binding_control") {
 		calls++
 	}
 	review.Spend(calls, in.Prices.over(bedrock.ListPrices()).MostForConversation(c, preflight.Instruction(in.Turns), calls), 0)
