@@ -12,7 +12,7 @@ import (
 type condition struct {
 	instruction string // text that the first message holds
 	effort      string
-	share       *float64 // of tasks: an instruction and effort are always picked or never
+	share       *float64 // of tasks: an instruction is always picked or never, on every arm
 	chance      *float64 // for each one anew
 	salt        int      // keeps one condition's draws apart from another's
 }
@@ -25,7 +25,7 @@ type subject struct {
 func (c condition) describes(seed int, s subject) bool {
 	return strings.Contains(s.instruction, c.instruction) &&
 		(c.effort == "" || c.effort == s.effort) &&
-		drawn(c.share, fmt.Sprint(seed, c.salt, s))
+		drawn(c.share, fmt.Sprintln(seed, c.salt, s.instruction))
 }
 
 // lucky makes the condition's nth draw.

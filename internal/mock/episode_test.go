@@ -151,6 +151,7 @@ turns: [{text: "-", actions: [{action: screenshot}], repeat: 2}]
 `)
 	for i := range 100 {
 		chat := newChat(server.Server, instruction(i))
+		chat.effort = []string{"high", "max"}[i/50]
 		first := chat.next(t).text()
 		if second := chat.next(t).text(); second != first {
 			t.Fatalf("episode %d changed from %q to %q", i, first, second)
@@ -167,7 +168,7 @@ func TestShareAndChanceAreSeeded(t *testing.T) {
 	share, chance := "cases: [{when: {share: 0.3}"+turns, "cases: [{when: {chance: 0.3}"+turns
 	byShare, count := picked(t, share, func(i int) string { return fmt.Sprint("task ", i%50) })
 	if byShare[:50] != byShare[50:] || count < 16 || count > 44 {
-		t.Errorf("a share should pick the same tasks each time, about 30 of 100: %s", byShare)
+		t.Errorf("a share should pick the same tasks at each effort, about 30 of 100: %s", byShare)
 	}
 	oneTask := func(int) string { return "task" }
 	byChance, count := picked(t, chance, oneTask)
