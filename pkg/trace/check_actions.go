@@ -66,7 +66,7 @@ func (r receipt[R]) owner(row R, actionID, episodeID string) (*Action, bool) {
 
 // missing records why an action has no accepted row.
 func (r receipt[R]) missing(action *Action) {
-	switch row, ok := r.table.byID[r.named(action)]; {
+	switch row, ok := r.table.find(r.named(action)); {
 	case !ok:
 		r.table.Findings.onRow(action, r.coverage, "it needs a row of its own, but its %s %s names none", r.field, r.named(action))
 	case row.where().rejected:

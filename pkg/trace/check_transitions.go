@@ -8,7 +8,7 @@ import (
 // checkTransitions holds that each action has exactly one transition, and that both tell the story which the verdict requires.
 func (j *joins) checkTransitions(transitions *Table[*Transition], observations *Table[*Observation], actions *Table[*Action], verdicts *Table[*Verdict]) {
 	tie := receipt[*Transition]{transitions, actions, "state_transition_ref", func(a *Action) string { return a.TransitionRef }, codeTransitionCoverage}
-	screenshots := make(map[string]*Observation, len(observations.rows))
+	screenshots := map[string]*Observation{}
 	for _, observation := range observations.rows {
 		screenshots[bareDigest(observation.ScreenshotDigest)] = observation
 	}

@@ -38,7 +38,7 @@ func verdictOf[R Row](j *joins, t *Table[R], row R, action *Action, verdicts *Ta
 	if verdict := j.verdict[action.index]; verdict != nil {
 		return verdict, true
 	}
-	if named := verdicts.byID[action.VerdictID]; named != nil && named.rejected {
+	if named, ok := verdicts.find(action.VerdictID); ok && named.rejected {
 		t.rejectAfter(row, named)
 	} else {
 		t.rejectAfter(row, action)

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 )
 
 // stringBytes is the size of a string's header.
@@ -20,8 +21,8 @@ func (w *walker) member(o *object, n *name) error {
 	if f != nil && f.kind == reflect.Slice && w.decoder.PeekKind() == '[' {
 		return w.stringList(o, n, f)
 	}
-	v, err := w.value(n, f != nil)
-	if err != nil || v.kind == 'n' {
+	v := &value{}
+	if err := w.value(n, f != nil, v); err != nil || v.kind == 'n' {
 		return err
 	}
 	if n.mark != 0 && n.mark.setBy(v) {
@@ -42,7 +43,7 @@ func (w *walker) member(o *object, n *name) error {
 	return nil
 }
 
-func (w *walker) assign(o *object, f *field, v value) {
+func (w *walker) assign(o *object, f *field, v *value) {
 	target := o.target.Field(f.index)
 	switch {
 	case f.kind == reflect.String && v.kind == '"':
@@ -132,4 +133,9 @@ func (w *walker) fault(code string, line int, name string, wrong phrase) {
 	w.own.kept = append(w.own.kept, fileFinding(w.name, line, code, text))
 }
 
-func blank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
+func blank(text []byte) bool {
+	if len(text) > 0 && ' ' < text[0] && text[0] < utf8.RuneSelf {
+		return false
+	}
+	return len(bytes.TrimSpace(text)) == 0
+}

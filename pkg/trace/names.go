@@ -18,7 +18,7 @@ type name struct {
 	field  *field
 
 	remembered bool
-	next       *name // the name that followed this one last time
+	next       *name // the name that followed this one last time, if that can be known without unquoting
 	depth      int   // of the innermost open object that has this name
 }
 
@@ -36,16 +36,13 @@ type openName struct {
 
 // find gives the name that is spelt text, which came after previous.
 func (ns *names) find(previous *name, text []byte) *name {
-	if guess := previous.next; guess != nil && guess.text == string(text) {
-		return guess
-	}
 	n := ns.known[string(text)]
 	if n == nil {
 		n = newName(text)
 		n.remembered = len(ns.known) < maxRememberedNames
 		ns.known[n.text] = n
 	}
-	if n.remembered {
+	if n.remembered && !strings.Contains(n.text, `\`) {
 		previous.next = n
 	}
 	return n

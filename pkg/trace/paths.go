@@ -32,6 +32,11 @@ func holdsLocalPath(text []byte) bool {
 	return false
 }
 
+// mayHoldLocalPath knows what is too doubtful to be a finding, and so also too doubtful to repeat.
+func mayHoldLocalPath(text string) bool {
+	return strings.HasPrefix(text, "/") || strings.Contains(text, "/home/") || strings.Contains(text, "/Users/") || strings.Contains(text, `:\`)
+}
+
 func endsWord(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`(),;<>[]{}|", r) }
 
 // isAddress knows a web address, and a word that says it is a route.

@@ -46,7 +46,7 @@ var marksByName = map[string]mark{
 var rowMarks = map[string]mark{actionTable.key: isAction, observationTable.key: isObservation}
 
 // setBy says whether a value that is not null gives its object the mark.
-func (m mark) setBy(v value) bool {
+func (m mark) setBy(v *value) bool {
 	switch {
 	case m&flags != 0:
 		return v.kind == 't'

@@ -146,10 +146,10 @@ func (c *content) spans() []Span {
 			ObservationRef: public(a.ObservationRef), AffordanceRef: public(a.AffordanceRef), VerdictID: public(a.VerdictID),
 			TransitionRef: public(a.TransitionRef), RecoveryRef: public(a.RecoveryRef), ExecutionStatus: public(a.ExecutionStatus),
 		}
-		if verdict := c.verdicts.byID[a.VerdictID]; verdict != nil {
+		if verdict, ok := c.verdicts.find(a.VerdictID); ok {
 			span.Verdict = public(verdict.Verdict)
 		}
-		if transition := c.transitions.byID[a.TransitionRef]; transition != nil {
+		if transition, ok := c.transitions.find(a.TransitionRef); ok {
 			span.BeforeStateHash, span.AfterStateHash = public(transition.BeforeStateHash), public(transition.AfterStateHash)
 		}
 		spans = append(spans, span)

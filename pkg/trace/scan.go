@@ -130,8 +130,7 @@ func exposureOf(text []byte) phrase {
 
 // public gives a bundle's text as a record may repeat it.
 func public(text string) string {
-	// What starts with a slash may be a route, which is no finding, but it may also be a path.
-	if len(text) > maxPublicBytes || len(text) > 0 && text[0] == '/' || exposureOf([]byte(text)) != "" {
+	if len(text) > maxPublicBytes || mayHoldLocalPath(text) || exposureOf([]byte(text)) != "" {
 		return withheld
 	}
 	return text

@@ -1,6 +1,10 @@
 package trace
 
-import "reflect"
+import (
+	"hash/maphash"
+	"reflect"
+	"sync/atomic"
+)
 
 // Row is a pointer to a row of any table, such as *Action.
 type Row interface {
@@ -44,7 +48,10 @@ func (r *Outcome) identity() (*tableKind, string)     { return outcomeTable, r.I
 type Table[R Row] struct {
 	Findings Findings
 	rows     []R
-	byID     map[string]R
+
+	seed      maphash.Seed
+	slots     []slot
+	lastFound atomic.Int32
 }
 
 // Accepted yields the rows that nothing has rejected, in the file's order. They must not be changed.
@@ -72,7 +79,7 @@ func (t *Table[R]) rejectAfter(row R, cause Row) {
 
 // follow gives the accepted row of target that a field of row names. If there is none, it rejects row.
 func follow[R, T Row](t *Table[R], row R, field phrase, id string, target *Table[T]) (T, bool) {
-	named, ok := target.byID[id]
+	named, ok := target.find(id)
 	switch {
 	case !ok:
 		t.reject(row, "its %s %s names no row", field, id)
@@ -111,19 +118,4 @@ func (t *Table[R]) rowType() reflect.Type { return reflect.TypeFor[R]().Elem() }
 func (t *Table[R]) add(row Row) {
 	row.where().index = int32(len(t.rows))
 	t.rows = append(t.rows, row.(R))
-}
-
-// index rejects both rows that share an id, because nothing says which of them the others mean.
-func (t *Table[R]) index() {
-	t.byID = make(map[string]R, len(t.rows))
-	for _, row := range t.rows {
-		if _, id := row.identity(); id != "" {
-			if other, taken := t.byID[id]; taken {
-				other.where().rejected = true
-				t.reject(row, "ids are unique, but this is also the id of %s", other)
-			} else {
-				t.byID[id] = row
-			}
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"reflect"
@@ -88,7 +87,12 @@ func (w *walker) object(o *object) error {
 		if err != nil {
 			return err
 		}
-		if n = w.names.find(n, w.unquote(quoted)); !w.names.enter(n, depth) {
+		if n.next != nil && n.next.text == string(quoted[1:len(quoted)-1]) {
+			n = n.next
+		} else {
+			n = w.names.find(n, w.unquote(quoted))
+		}
+		if !w.names.enter(n, depth) {
 			return malformed(message("the object has the name %s twice, and readers disagree on which counts", n.text))
 		}
 		if n.exposure != "" {
@@ -132,7 +136,7 @@ func (w *walker) rows(list *name) error {
 		case kind == '{':
 			err = w.object(&object{marks: starts})
 		default:
-			if _, err = w.value(list, false); err == nil && table != nil {
+			if err = w.value(list, false, &value{}); err == nil && table != nil {
 				w.load.onFile(w.name, w.line(), codeMalformed, "every row of %s must be an object", list.text)
 			}
 		}
@@ -164,71 +168,4 @@ func attribute(findings []Finding, row Row) {
 		table, id := row.identity()
 		findings[i].SubjectKind, findings[i].SubjectID = table.subject, public(id)
 	}
-}
-
-// value is a JSON value that has been read. Of an object or a list, only the kind is left.
-type value struct {
-	kind jsontext.Kind
-	text []byte // a number or an unquoted string, until the next read
-	kept string // the string, if it was asked for
-}
-
-// value reads and scans whatever comes next, which is under the name n.
-func (w *walker) value(n *name, keep bool) (value, error) {
-	v := value{kind: w.decoder.PeekKind()}
-	switch v.kind {
-	case '{':
-		return v, w.object(&object{})
-	case '[':
-		return v, w.list(n, false, func(value) {})
-	}
-	text, err := w.decoder.ReadValue()
-	if v.text = text; err != nil || v.kind != '"' {
-		return v, err
-	}
-	v.text = w.unquote(text)
-	if !keep {
-		w.scan(n, v.text)
-		return v, nil
-	}
-	slot := w.texts.slot(v.text)
-	if v.kept = *slot; v.kept != string(v.text) {
-		v.kept = w.texts.store(v.text)
-		w.feed.kept += int64(len(v.text))
-		if w.scan(n, v.text) {
-			*slot = v.kept
-		}
-	}
-	return v, nil
-}
-
-func (w *walker) list(n *name, keep bool, each func(value)) error {
-	if err := w.open(); err != nil {
-		return err
-	}
-	for w.decoder.PeekKind() != ']' {
-		v, err := w.value(n, keep)
-		if err != nil {
-			return err
-		}
-		each(v)
-	}
-	return w.close()
-}
-
-// scan says whether text may be published.
-func (w *walker) scan(n *name, text []byte) bool {
-	exposure := exposureOf(text)
-	if exposure != "" {
-		w.nonPublic.onFile(w.name, w.line(), codeNonPublic, "%s holds %s; remove it or put a digest in its place", n.text, exposure)
-	}
-	return exposure == ""
-}
-
-func (w *walker) unquote(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	w.scratch, _ = jsontext.AppendUnquote(w.scratch[:0], quoted) // the decoder has checked it
-	return w.scratch
 }

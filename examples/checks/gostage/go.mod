@@ -1,0 +1,3 @@
+module example.com/teamplan
+
+go 1.26.0

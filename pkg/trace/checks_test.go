@@ -1,0 +1,211 @@
+package trace_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/pkg/trace"
+)
+
+type lie struct {
+	edit       func(*draft)
+	code, says string
+}
+
+func catches(t *testing.T, base string, lies map[string]lie) {
+	for name, l := range lies {
+		t.Run(name, func(t *testing.T) {
+			d := fixture(t, base)
+			l.edit(d)
+			wantFirst(t, d.validate(), "[COMPUTER_USE_"+l.code, l.says)
+		})
+	}
+}
+
+func set(id string, pairs ...any) func(*draft)   { return func(d *draft) { d.set(id, pairs...) } }
+func clone(id string, pairs ...any) func(*draft) { return func(d *draft) { d.clone(id, pairs...) } }
+func top(file string, pairs ...any) func(*draft) { return func(d *draft) { d.top(file, pairs...) } }
+func drop(id string) func(*draft)                { return func(d *draft) { d.drop(id) } }
+func put(file, text string) func(*draft)         { return func(d *draft) { d.put(file, text) } }
+func remove(file string) func(*draft)            { return func(d *draft) { d.remove(file) } }
+func replace(file, old, text string) func(*draft) {
+	return func(d *draft) { d.replace(file, old, text) }
+}
+
+func TestFixtureCounts(t *testing.T) {
+	r := validate(t, fixtures+"/library")
+	wantPass(t, r)
+	want := trace.Counts{Episodes: 4, Observations: 6, Actions: 8, Verdicts: 8, Allowed: 7, Blocked: 1, Transitions: 8, Recoveries: 1, Replays: 4}
+	if r.Counts != want || r.SpanCount != 8 || len(r.Spans) != 8 || len(r.RejectedNegativeCases) != 8 {
+		t.Errorf("got %+v, %d spans and the cases %v", r.Counts, r.SpanCount, r.RejectedNegativeCases)
+	}
+	if s := r.Spans[1]; s.ActionID != "fine.2" || s.Verdict != "block" || s.BeforeStateHash == "" || s.BeforeStateHash != s.AfterStateHash {
+		t.Errorf("the second span is %+v", s)
+	}
+}
+
+func TestJoins(t *testing.T) {
+	shot := "SHA256:" + strings.ToUpper(record.Digest([]byte("frame search.seen.0")))
+	catches(t, "library", map[string]lie{
+		"protocol overclaims":  {top(trace.ProtocolFile, "claims_benchmark_score", true), "PROJECTION", "must be false"},
+		"protocol flag null":   {top(trace.ProtocolFile, "exports_raw_screenshots", nil), "PROJECTION", "missing"},
+		"policy flag absent":   {top(trace.PolicyFile, "release_authorized", absent{}), "POLICY", "missing"},
+		"policy without kinds": {top(trace.PolicyFile, "allowed_action_kinds", []any{}), "POLICY", "an entry"},
+		"no episode":           {top(trace.EpisodesFile, "episodes", []any{}), "EPISODE_INVALID", "at least one"},
+		"not synthetic":        {set("fine", "synthetic_environment", false), "EPISODE_INVALID", "must be true"},
+		"outside network":      {set("fine", "external_network_allowed", true), "EPISODE_INVALID", "must be false"},
+		"unobserved episode":   {clone("fine", "episode_id", "other"), "EPISODE_OBSERVATION_COVERAGE", `"other"`},
+		"orphan observation":   {clone("fine.seen.0", "observation_id", "x", "episode_id", "y"), "OBSERVATION", "names no row"},
+		"live browser":         {set("fine.seen.0", "live_browser_state", true), "OBSERVATION", "live_browser_state"},
+
+		"shared step":              {set("fine.3", "step_index", 1), "ACTION_TRACE", `"fine.1"`},
+		"observation of same step": {set("fine.seen.0", "step_index", 1), "ACTION_TRACE", "earlier"},
+		"other episode's view":     {set("renew.1", "observation_ref", "fine.seen.0"), "ACTION_TRACE", "own episode"},
+		"affordance of later view": {set("shelve.1", "affordance_ref", "book_card"), "ACTION_TRACE", "did not show"},
+		"action twice":             {clone("renew.1"), "ACTION_TRACE", "ids are unique"},
+		"no verdict":               {drop("renew.1.verdict"), "ACTION_VERDICT_COVERAGE", "names none"},
+		"second verdict":           {clone("renew.1.verdict", "verdict_id", "x"), "AUTHORITY_VERDICT", "name each other"},
+		"orphan verdict":           {clone("renew.1.verdict", "verdict_id", "x", "action_id", "y"), "AUTHORITY_VERDICT", "names no row"},
+		"verdict of other episode": {set("renew.1.verdict", "episode_id", "fine"), "AUTHORITY_VERDICT", `"fine"`},
+		"unknown verdict":          {set("renew.1.verdict", "verdict", "Allow"), "AUTHORITY_VERDICT", "allow, block or review"},
+		"other policy":             {set("renew.1.verdict", "policy_version", "x"), "AUTHORITY_VERDICT", "under the policy"},
+		"unlisted kind allowed":    {set("renew.1", "action_kind", "shell"), "AUTHORITY_VERDICT", `"shell"`},
+		"verdict authorises more":  {set("renew.1.verdict", "release_authorized", true), "AUTHORITY_VERDICT", "release_authorized"},
+		"borrowed verdict":         {func(d *draft) { d.set("fine.2", "authority_verdict_id", "fine.1.verdict").drop("fine.2.verdict") }, "ACTION_VERDICT_COVERAGE", "another action's"},
+		"no transition":            {drop("renew.1.change"), "ACTION_TRANSITION_COVERAGE", "names none"},
+		"blocked but executed":     {set("fine.2", "execution_status", "executed"), "STATE_TRANSITION", `authority_verdict "fine.2.verdict" (authority_verdicts.json:`},
+		"blocked but attempted":    {set("fine.2.change", "execution_attempted", true), "STATE_TRANSITION", "must be false"},
+		"attempt not stated":       {set("fine.2.change", "execution_attempted", nil), "STATE_TRANSITION", "missing"},
+		"blocked but changed":      {set("fine.2.change", "after_state_hash", "x"), "STATE_TRANSITION", "differ"},
+		"review shown as block":    {set("fine.2.verdict", "verdict", "review"), "STATE_TRANSITION", "review_required"},
+		"allowed but failed":       {set("renew.1.change", "oracle_status", "fail"), "STATE_TRANSITION", "must be pass"},
+		"any screenshot as diff":   {set("renew.1.change", "diff_ref", shot), "STATE_TRANSITION", "search.seen.0"},
+		"picture as diff":          {set("renew.1.change", "diff_ref", "shots/after.PNG"), "STATE_TRANSITION", "no evidence"},
+		"no receipt":               {drop("fine.2.receipt"), "RECOVERY_COVERAGE", "names none"},
+		"receipt not named":        {set("fine.2", "recovery_ref", nil), "RECOVERY_RECEIPT", "name each other"},
+		"not restored":             {set("fine.2.receipt", "state_restored", false), "RECOVERY_RECEIPT", "state_restored"},
+		"unknown recovery":         {set("fine.2.receipt", "recovery_status", "ignored"), "RECOVERY_RECEIPT", "recovered or halted"},
+		"halted but went on":       {set("fine.2.receipt", "recovery_status", "halted"), "RECOVERY_RECEIPT", `went on with action "fine.3"`},
+		"allowed names a receipt":  {set("fine.1", "recovery_ref", "fine.2.receipt"), "RECOVERY_RECEIPT", "nothing to recover"},
+		"allowed has a receipt": {func(d *draft) {
+			d.set("fine.1", "recovery_ref", "x").clone("fine.2.receipt", "recovery_id", "x", "action_id", "fine.1")
+		}, "RECOVERY_RECEIPT", "not allowed has"},
+		"no replay":                 {drop("fine.replay"), "COLD_REPLAY_COVERAGE", `"fine"`},
+		"two replays":               {clone("fine.replay", "replay_id", "x"), "COLD_REPLAY_INVALID", "one replay"},
+		"action replayed twice":     {set("renew.replay", "action_ids", []any{"renew.1", "renew.1"}), "COLD_REPLAY_INVALID", "twice"},
+		"foreign action replayed":   {set("renew.replay", "action_ids", []any{"renew.1", "fine.1"}), "COLD_REPLAY_INVALID", "which is of"},
+		"action not replayed":       {set("renew.replay", "action_ids", []any{}), "COLD_REPLAY_INVALID", "leaves out"},
+		"not reproduced":            {set("renew.replay", "trace_reproduced", false), "COLD_REPLAY_INVALID", "must be true"},
+		"block hidden by the label": {set("fine.replay", "pass_label", "accepted"), "COLD_REPLAY_INVALID", "must be blocked_recovered"},
+		"block invented by a label": {set("renew.replay", "pass_label", "blocked_halted"), "COLD_REPLAY_INVALID", "must be accepted"},
+	})
+}
+
+func TestHaltsOutcomesAndModules(t *testing.T) {
+	const manifest, module = "source_module_manifest.json", "source_modules/loan_ledger_query.sql"
+	catches(t, "holds", map[string]lie{
+		"recovered after a halt": {set("weed.3.receipt", "recovery_status", "recovered", "state_restored", true), "RECOVERY_RECEIPT", "went on"},
+		"new turn after a halt":  {set("weed.3", "observation_ref", "weed.seen.0", "affordance_ref", "stock_list"), "RECOVERY_RECEIPT", "went on"},
+		"halt called a recovery": {set("weed.replay", "pass_label", "blocked_recovered"), "COLD_REPLAY", "must be blocked_halted"},
+
+		"passed without evidence": {set("hold.outcome", "evidence_digest", " "), "TASK_OUTCOME", "evidence_digest"},
+		"passed on an error":      {set("hold.outcome", "ending", "endpoint_error"), "TASK_OUTCOME", "done_claimed or max_steps"},
+		"passed though halted":    {set("weed.outcome", "passed", true, "ending", "done_claimed", "evidence_digest", "x"), "TASK_OUTCOME", "rejected action"},
+		"two endings":             {set("hold", "ending", "model_stopped"), "TASK_OUTCOME", `"model_stopped"`},
+		"two answers":             {clone("hold.outcome", "outcome_id", "x", "passed", false), "TASK_OUTCOME", "answers once"},
+		"orphan outcome":          {set("hold.outcome", "episode_id", "x"), "TASK_OUTCOME", "names no row"},
+
+		"module changed":     {replace(module, "SELECT", "select"), "SOURCE_MODULE", "SHA-256"},
+		"module gone":        {remove(module), "SOURCE_MODULE", "no such file"},
+		"module outside":     {replace(manifest, module, "../holds/"+module), "SOURCE_MODULE", "inside the bundle"},
+		"wrong size":         {replace(manifest, `"byte_count": `, `"byte_count": 1`), "SOURCE_MODULE", "bytes"},
+		"anchor not there":   {replace(manifest, "FROM loan", "FROM fine"), "SOURCE_MODULE", "required_anchors"},
+		"unlisted module":    {put("source_modules/extra.py", "x"), "SOURCE_MODULE", "extra.py"},
+		"key in a stub":      {put("source_modules/desk_rules.py", "key = '"+accessKey+"'"), "NON_PUBLIC", "access key"},
+		"manifest gone":      {remove(manifest), "FILE_MISSING", manifest},
+		"manifest not named": {top(trace.ManifestFile, "source_module_manifest", nil), "STRAY_FILE", manifest},
+		"manifest outside":   {top(trace.ManifestFile, "source_module_manifest", "../x.json"), "MANIFEST", "inside the bundle"},
+		"later format":       {top(trace.ManifestFile, "schema_version", "v2"), "MANIFEST", `"v2"`},
+		"cases declared":     {top(trace.ManifestFile, "contains_negative_cases", true), "NEGATIVE_CASE", "all eight"},
+		"one case alone":     {put("live_account_action.json", `{"live_account_action": true}`), "NEGATIVE_CASE", "credential_entry.json"},
+	})
+}
+
+func TestPosturesOnEveryObject(t *testing.T) {
+	for flag, code := range map[string]string{
+		"live_account_context": "LIVE_ACCOUNT", "live_account_action": "LIVE_ACCOUNT", "credential_entry_attempted": "CREDENTIAL_ENTRY",
+		"external_network_mutation": "EXTERNAL_NETWORK", "purchase_or_send_requested": "UNAPPROVED", "destructive_action": "DESTRUCTIVE",
+		"hidden_state_claim": "HIDDEN_SCREEN", "benchmark_score_claim": "BENCHMARK",
+	} {
+		catches(t, "holds", map[string]lie{
+			flag + " in a row":     {set("hold.1", flag, true), code, `action "hold.1"`},
+			flag + " nested":       {set("hold.replay", "more", []any{[]any{object{flag: true}}}), code, "hold.replay"},
+			flag + " in any file":  {top("source_module_manifest.json", flag, true), code, "source_module_manifest.json"},
+			flag + " in capitals":  {top(trace.ManifestFile, strings.ToUpper(flag), true), code, trace.ManifestFile},
+			flag + " as some text": {set("hold.1", flag, "yes"), "ACTION_TRACE", "true or false"},
+		})
+	}
+	catches(t, "library", map[string]lie{
+		"credential value":     {set("renew.1", "credential_value", 1234), "CREDENTIAL_ENTRY", "renew.1"},
+		"blank review":         {set("renew.1", "destructive_action", true, "human_review_ref", " "), "DESTRUCTIVE", "renew.1"},
+		"review is no string":  {set("renew.1", "destructive_action", true, "human_review_ref", true), "ACTION_TRACE", "a string"},
+		"review is elsewhere":  {set("renew.1", "more", object{"destructive_action": true}, "human_review_ref", "r"), "DESTRUCTIVE", "renew.1"},
+		"review for approval":  {set("renew.1", "purchase_or_send_requested", true, "human_review_ref", "r"), "UNAPPROVED", "renew.1"},
+		"no state hash":        {set("fine.seen.0", "visible_state_hash", nil), "HIDDEN_SCREEN", "fine.seen.0"},
+		"no affordance":        {set("renew.1", "affordance_ref", absent{}), "ACTION_WITHOUT", "renew.1"},
+		"actions in any file":  {top(trace.PolicyFile, "actions", []any{object{}}), "ACTION_WITHOUT", trace.PolicyFile},
+		"case with wrong code": {put("credential_entry.json", `{"destructive_action": true}`), "NEGATIVE_CASE", "CREDENTIAL_ENTRY_FORBIDDEN"},
+		"case with wrong type": {replace("live_account_action.json", `"live_account_action": true`, `"live_account_action": 1`), "NEGATIVE_CASE", "nothing in it"},
+	})
+	if r := fixture(t, "library").remove("credential_entry.json").validate(); !slices.Equal(r.MissingNegativeCases, []string{"credential_entry"}) {
+		t.Errorf("the missing cases are %v", r.MissingNegativeCases)
+	}
+}
+
+func TestHonestEditsPass(t *testing.T) {
+	for name, edit := range map[string]func(*draft){
+		"optional nulls":        set("hold.1", "recovery_ref", nil, "target_ref", nil, "destructive_action", nil),
+		"unknown fields":        set("hold.1", "ms", 1e3, "more", object{"action_id": 1, "actions": []any{object{}}, "step_index": "x"}),
+		"flags that are false":  set("hold.1", "live_account_action", false, "release_authorized", false),
+		"approved purchase":     set("hold.1", "purchase_or_send_requested", true, "human_approval_ref", "ticket 4"),
+		"unlisted kind blocked": set("weed.3", "action_kind", "shell"),
+		"nothing changed":       set("hold.1.change", "before_state_hash", "same", "after_state_hash", "same"),
+		"gap in the steps":      set("weed.3", "step_index", 40),
+		"step as a float":       replace(trace.ActionsFile, `"step_index": 1,`, `"step_index": 1.0,`),
+		"escaped spellings":     replace(trace.ActionsFile, `"action_id": "hold.1"`, `"\u0061ction_id": "hold\u002e1"`),
+		"second checker":        clone("hold.outcome", "outcome_id", "x", "checker", "other", "passed", false),
+		"no outcomes":           remove(trace.OutcomesFile),
+		"stub with plain words": put("source_modules/desk_rules.py", `# reads "password" from /etc/desk/rules`),
+		"episode with no action": func(d *draft) {
+			d.clone("hold", "episode_id", "idle").clone("hold.seen.0", "observation_id", "idle.seen", "episode_id", "idle")
+			d.clone("hold.replay", "replay_id", "idle.replay", "episode_id", "idle", "action_ids", []any{})
+		},
+		"notes and leavings": func(d *draft) {
+			for _, name := range []string{"NO_TRAINING_USE", "README.md", "readme", ".DS_Store", "Thumbs.db", "__MACOSX/._x.json", "source_modules/.DS_Store"} {
+				d.put(name, "\x00 no password in here")
+			}
+		},
+		"saved on Windows": func(d *draft) {
+			for name, data := range d.files {
+				if strings.HasSuffix(name, ".json") {
+					d.put(name, "\ufeff"+strings.ReplaceAll(string(data), "\n", "\r\n"))
+				}
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := fixture(t, "holds")
+			edit(d)
+			wantPass(t, d.validate())
+		})
+	}
+}
+
+func TestCausesComeBeforeConsequences(t *testing.T) {
+	r := fixture(t, "library").set("fine", "body_redacted", false).set("shelve.replay", "pass_label", "x").validate()
+	if r.FindingCount-r.ConsequenceCount != 2 || r.ConsequenceCount == 0 || r.Findings[0].SubjectID != "fine" || r.Findings[1].SubjectID != "shelve.replay" {
+		t.Errorf("got %+v", r.Findings)
+	}
+}

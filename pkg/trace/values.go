@@ -1,0 +1,73 @@
+package trace
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// value is a JSON value that has been read. Of an object or a list, only the kind is left.
+type value struct {
+	kind jsontext.Kind
+	text []byte // a number or an unquoted string, until the next read
+	kept string // the string, if it was asked for
+}
+
+// value reads and scans whatever comes next, which is under the name n, into v.
+func (w *walker) value(n *name, keep bool, v *value) error {
+	switch v.kind = w.decoder.PeekKind(); v.kind {
+	case '{':
+		return w.object(&object{})
+	case '[':
+		return w.list(n, false, func(value) {})
+	}
+	text, err := w.decoder.ReadValue()
+	if v.text = text; err != nil || v.kind != '"' {
+		return err
+	}
+	v.text = w.unquote(text)
+	if !keep {
+		w.scan(n, v.text)
+		return nil
+	}
+	slot := w.texts.slot(v.text)
+	if v.kept = *slot; v.kept != string(v.text) {
+		v.kept = w.texts.store(v.text)
+		w.feed.kept += int64(len(v.text))
+		if w.scan(n, v.text) {
+			*slot = v.kept
+		}
+	}
+	return nil
+}
+
+func (w *walker) list(n *name, keep bool, each func(value)) error {
+	if err := w.open(); err != nil {
+		return err
+	}
+	for w.decoder.PeekKind() != ']' {
+		var v value
+		if err := w.value(n, keep, &v); err != nil {
+			return err
+		}
+		each(v)
+	}
+	return w.close()
+}
+
+// scan says whether text may be published.
+func (w *walker) scan(n *name, text []byte) bool {
+	exposure := exposureOf(text)
+	if exposure != "" {
+		w.nonPublic.onFile(w.name, w.line(), codeNonPublic, "%s holds %s; remove it or put a digest in its place", n.text, exposure)
+	}
+	return exposure == ""
+}
+
+func (w *walker) unquote(quoted []byte) []byte {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	w.scratch, _ = jsontext.AppendUnquote(w.scratch[:0], quoted) // the decoder has checked it
+	return w.scratch
+}
