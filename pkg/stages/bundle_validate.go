@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -73,23 +74,32 @@ var standardStages = sync.OnceValue(func() []string { return append(checkStages(
 // teamFindings gathers what the earlier stages that took bundle or its rows, and did not pass, have against it.
 // One that could not do its work blocks the bundle too: not checked is not a pass.
 func teamFindings(call *plan.Call, bundle *Bundle) *trace.Findings {
-	team := &trace.Findings{}
+	team, rowsGiven := &trace.Findings{}, false
 	for _, result := range call.Earlier() {
-		taken := takenBundle(result, bundle.dir)
-		if taken == nil || !result.Status.Stops() || slices.Contains(standardStages(), result.Uses) {
-			continue
+		switch taken := takenBundle(result, bundle.dir); {
+		case slices.Contains(standardStages(), result.Uses):
+			rowsGiven = rowsGiven || taken != nil && strings.HasPrefix(result.Uses, "check-")
+		case !result.Status.Stops():
+		case taken != nil:
+			if findings, ok := taken.reported.Load(filepath.Join(call.RunDir, result.Dir)); ok {
+				team.Merge(findings.(*trace.Findings))
+			} else {
+				team.Add(notPassed(result, "this check of the team's own"))
+			}
+		case rowsGiven && (result.Reused || result.Uses == "" || result.Dir == ""):
+			// What it took is not known of a stage from before a resumption, a group, or a stage that could not start.
+			team.Add(notPassed(result, "this stage, which may be a check of the team's own,"))
 		}
-		if findings, ok := taken.reported.Load(filepath.Join(call.RunDir, result.Dir)); ok {
-			team.Merge(findings.(*trace.Findings))
-			continue
-		}
-		// The stage's own message stays out of the record, as it may quote what a command printed.
-		team.Add(trace.Finding{
-			Code: codeTeamCheck, SubjectKind: "stage", SubjectID: result.ID, File: trace.ManifestFile,
-			Message: "this check of the team's own ended " + string(result.Status) + "; run.json has its message",
-		})
 	}
 	return team
+}
+
+// notPassed leaves out the stage's own message, which may quote what a command printed.
+func notPassed(result plan.Result, what string) trace.Finding {
+	return trace.Finding{
+		Code: codeTeamCheck, SubjectKind: "stage", SubjectID: result.ID, File: trace.ManifestFile,
+		Message: what + " ended " + string(result.Status) + "; run.json has its message",
+	}
 }
 
 // takenBundle gives the handle through which a stage took the bundle in dir or its rows, or nil.

@@ -4,8 +4,10 @@ package trace
 const (
 	maxFiles       = 10_000
 	maxBundleBytes = 2 << 30
-	maxPieceBytes  = 16 << 20  // one row, all of a JSON file that is outside its rows, or one source module or README
-	maxKeptBytes   = 700 << 20 // the rows of all tables, as held in memory
+	maxPieceBytes  = 16 << 20 // one row, all of a JSON file that is outside its rows, or one source module or README
 	maxDepth       = 256
 	maxAnchors     = 1000 // of one source module
 )
+
+// maxKeptBytes bounds the rows of all tables, as held in memory. It is a variable so that a test need not fill it.
+var maxKeptBytes int64 = 700 << 20

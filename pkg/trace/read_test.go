@@ -90,11 +90,9 @@ func TestFilesThatAreRefused(t *testing.T) {
 }
 
 func TestRowsPastTheMemoryLimit(t *testing.T) {
-	if testing.Short() {
-		t.Skip("fills 700 MiB")
-	}
-	r := fixture(t, "library").put(trace.ActionsFile, `{"actions": [`+strings.Repeat("{},", 4_000_000)+"{}]}").validate()
-	wantFirst(t, r, "LIMIT_EXCEEDED", "700 MiB")
+	trace.LimitKeptBytes(t, 1<<20)
+	r := fixture(t, "library").put(trace.ActionsFile, `{"actions": [`+strings.Repeat("{},", 100_000)+"{}]}").validate()
+	wantFirst(t, r, "LIMIT_EXCEEDED", "of memory")
 }
 
 func TestEveryRowWrongGivesASmallRecord(t *testing.T) {
