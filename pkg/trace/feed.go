@@ -16,11 +16,6 @@ const blockBytes = 128 << 10
 var (
 	byteOrderMark = []byte("\xef\xbb\xbf")
 	newline       = []byte("\n")
-
-	errPieceTooLarge = errors.New("one row, or what the file holds outside its rows, is larger than 16 MiB")
-	errTooMuchKept   = errors.New("the rows need more than 700 MiB of memory")
-	errTooDeep       = errors.New("lists and objects are nested more than 256 deep")
-	errUTF16         = errors.New("the file is UTF-16; save it as UTF-8")
 )
 
 // feed hands a file to the decoder, and on the way hashes it, counts its lines and holds it to the limits.
@@ -86,7 +81,7 @@ func (f *feed) refill() error {
 	case bytes.HasPrefix(f.block, byteOrderMark):
 		f.given, f.start = len(byteOrderMark), -int64(len(byteOrderMark))
 	case bytes.HasPrefix(f.block, []byte("\xff\xfe")), bytes.HasPrefix(f.block, []byte("\xfe\xff")):
-		return errUTF16
+		return malformed("the file is UTF-16; save it as UTF-8")
 	}
 	return nil
 }

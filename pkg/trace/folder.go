@@ -21,7 +21,7 @@ func (f *folder) list(findings *Findings) bool {
 	entries, total := 0, int64(0)
 	err := fs.WalkDir(f.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if entries++; entries > maxFiles {
-			return errors.New("it has more than 10,000 files and folders")
+			return errTooManyFiles
 		}
 		if err == nil && entry.IsDir() {
 			return nil
@@ -34,7 +34,7 @@ func (f *folder) list(findings *Findings) bool {
 		}
 		f.sizes[name] = size
 		if total += size; total > maxBundleBytes {
-			return errors.New("its files come to more than 2 GiB")
+			return errTooManyBytes
 		}
 		return nil
 	})

@@ -1,13 +1,28 @@
 package trace
 
-// What the reader refuses. A bundle of 200,000 actions is 500 MB of files and 280 MB of rows.
+// What the reader refuses. A bundle of 200,000 actions is 500 MB of files and 250 MB of rows.
 const (
 	maxFiles       = 10_000
 	maxBundleBytes = 2 << 30
 	maxPieceBytes  = 16 << 20 // one row, all of a JSON file that is outside its rows, or one source module or README
 	maxDepth       = 256
-	maxAnchors     = 1000 // of one source module
+	maxOpenNames   = 100_000 // in one object and those around it
+	maxAnchors     = 1000    // of one source module
 )
 
 // maxKeptBytes bounds the rows of all tables, as held in memory. It is a variable so that a test need not fill it.
 var maxKeptBytes int64 = 700 << 20
+
+// pastLimit is input that may be well formed, but is more than the reader takes.
+type pastLimit string
+
+func (p pastLimit) Error() string { return string(p) }
+
+const (
+	errTooManyFiles  pastLimit = "it has more than 10,000 files and folders"
+	errTooManyBytes  pastLimit = "its files come to more than 2 GiB"
+	errPieceTooLarge pastLimit = "one row, or what the file holds outside its rows, is larger than 16 MiB"
+	errTooDeep       pastLimit = "lists and objects are nested more than 256 deep"
+	errTooManyNames  pastLimit = "an object and those around it have more than 100,000 names"
+	errTooMuchKept   pastLimit = "the rows need more than 700 MiB of memory"
+)

@@ -7,8 +7,9 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cuaplan/cuaplan/internal/record"
 )
@@ -66,11 +67,15 @@ func (c *content) read(ctx context.Context, files *folder) bool {
 	sources := slices.Concat(joined, c.manifestSources(joined, modules))
 	c.negativeCases = negativeSources(files)
 
-	var reading sync.WaitGroup
+	var reading errgroup.Group
+	reading.SetLimit(8) // all the tables at once, but not every file: each may need a buffer for its largest piece
 	for _, s := range slices.AppendSeq(slices.Clone(sources), maps.Values(c.negativeCases)) {
-		reading.Go(func() { s.read(ctx, files, &kept) })
+		reading.Go(func() error {
+			s.read(ctx, files, &kept)
+			return nil
+		})
 	}
-	reading.Wait()
+	_ = reading.Wait() // what goes wrong with a file is a finding
 	if kept.Load() > maxKeptBytes {
 		return false
 	}

@@ -73,7 +73,7 @@ func newName(text []byte) *name {
 	n := &name{text: string(text), exposure: exposureOf(text)}
 	lower := strings.ToLower(n.text)
 	if nonPublicKeys[lower] {
-		n.exposure = "a key for non-public state"
+		n.exposure = "non-public state"
 	}
 	n.mark = marksByName[n.text] | marksByName[lower]&^references
 	n.denial = denialFlags()[lower]

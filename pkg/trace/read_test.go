@@ -20,9 +20,12 @@ import (
 
 func TestMalformedFiles(t *testing.T) {
 	const file, bad = trace.RecoveriesFile, "JSON_MALFORMED"
-	var manyNames strings.Builder
-	for i := range 5000 {
-		fmt.Fprintf(&manyNames, `"n%d": 1,`, i)
+	manyNames := func(count int) string {
+		var members strings.Builder
+		for i := range count {
+			fmt.Fprintf(&members, `"n%d": 1,`, i)
+		}
+		return members.String()
 	}
 	catches(t, "library", map[string]lie{
 		"no manifest":          {remove(trace.ManifestFile), "FILE_MISSING", trace.ManifestFile},
@@ -41,10 +44,11 @@ func TestMalformedFiles(t *testing.T) {
 		"row is null":          {replace(file, "[", "[null,"), bad, "must be an object"},
 		"table twice":          {replace(file, "{", `{"recovery_receipts": [],`), bad, "twice"},
 		"name twice, deep":     {replace(file, "{", `{"a": [{"b": 1, "c": {"b": 1}, "\u0062": 2}],`), bad, `"b" twice`},
-		"name twice, of many":  {replace(file, "{", `{"a": {`+manyNames.String()+`"in": {"n4999": 1}, "n4999": 2},`), bad, `"n4999" twice`},
+		"name twice, of many":  {replace(file, "{", `{"a": {`+manyNames(5000)+`"in": {"n4999": 1}, "n4999": 2},`), bad, `"n4999" twice`},
 		"name that looks same": {replace(file, "{", `{"a": [{"x": 1, "\\u0062": 1}, {"x": 1, "\u0062": 1, "b": 1}],`), bad, `"b" twice`},
 		"broken negative case": {put("credential_entry.json", `{"credential_value": "x"`), bad, "credential_entry.json"},
 		"too deep":             {replace(file, "{", `{"a": `+strings.Repeat("[", 300)), "LIMIT", "256"},
+		"too many names":       {replace(file, "{", "{"+manyNames(100_001)), "LIMIT", "100,000 names"},
 		"huge string":          {replace(file, `"recovered"`, `"`+strings.Repeat("x", 17<<20)+`"`), "LIMIT", "16 MiB"},
 		"huge README":          {put("README", strings.Repeat("x", 17<<20)), "LIMIT", "16 MiB"},
 
@@ -87,6 +91,15 @@ func TestFilesThatAreRefused(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTooManyFiles(t *testing.T) {
+	d := fixture(t, "library")
+	dir := d.save(t.TempDir())
+	for i := range 10_000 {
+		d.must(os.Link(filepath.Join(dir, trace.ManifestFile), filepath.Join(dir, fmt.Sprint(i))))
+	}
+	wantFirst(t, validate(t, dir), "LIMIT_EXCEEDED", "10,000 files")
 }
 
 func TestRowsPastTheMemoryLimit(t *testing.T) {

@@ -63,27 +63,23 @@ func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
 	}
 }
 
-// malformed is valid JSON of a shape that no bundle has.
+// malformed is a file of a shape that no bundle has.
 type malformed string
 
 func (m malformed) Error() string { return string(m) }
 
 // explain turns the error that ended a walk into a finding. It leaves out the decoder's own account of the place, which quotes names.
 func (w *walker) explain(err error) {
-	offset, code := w.decoder.InputOffset(), codeMalformed
+	offset, code, text := w.decoder.InputOffset(), codeMalformed, cause(err)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, err = syntax.ByteOffset, syntax.Err
+		offset, text = syntax.ByteOffset, "this is not strict JSON: "+cause(syntax.Err)
 	}
-	for _, own := range []error{errPieceTooLarge, errTooDeep} {
-		if errors.Is(err, own) {
-			err, code = own, codeLimit
-		}
+	if limit, ok := errors.AsType[pastLimit](err); ok {
+		code, text = codeLimit, phrase(limit)
+	} else if shape, ok := errors.AsType[malformed](err); ok {
+		text = phrase(shape)
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		text = "the file ends before its JSON object does"
 	}
-	switch {
-	case errors.Is(err, errUTF16):
-		err = errUTF16
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		err = malformed("the file ends before its JSON object does")
-	}
-	w.load.onFile(w.name, w.feed.lineAt(offset), code, "column %d: %s", w.feed.columnAt(offset), cause(err))
+	w.load.onFile(w.name, w.feed.lineAt(offset), code, "column %d: %s", w.feed.columnAt(offset), text)
 }

@@ -94,9 +94,11 @@ func (w *walker) object(o *object) error {
 		}
 		if !w.names.enter(n, depth) {
 			return malformed(message("the object has the name %s twice, and readers disagree on which counts", n.text))
+		} else if len(w.names.open) > maxOpenNames {
+			return errTooManyNames
 		}
 		if n.exposure != "" {
-			w.nonPublic.onFile(w.name, w.line(), codeNonPublic, "the name %s is %s; remove it before the bundle is shared", n.text, n.exposure)
+			w.nonPublic.onFile(w.name, w.line(), codeNonPublic, "the name %s holds %s; remove it before the bundle is shared", n.text, n.exposure)
 		}
 		if depth == 1 && w.decoder.PeekKind() == '[' && (w.tables[n.text] != nil || rowMarks[n.text] != 0) {
 			err = w.rows(n)
@@ -137,7 +139,7 @@ func (w *walker) rows(list *name) error {
 			err = w.object(&object{marks: starts})
 		default:
 			if err = w.value(list, false, &value{}); err == nil && table != nil {
-				w.load.onFile(w.name, w.line(), codeMalformed, "every row of %s must be an object", list.text)
+				err = malformed(message("every row of %s must be an object", list.text))
 			}
 		}
 		if err != nil {
