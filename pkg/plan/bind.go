@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 // binder fills typed values from nodes, evaluating the expressions in them.

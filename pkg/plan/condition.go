@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 // Vars are the names that a stage adds to a Condition. A struct is seen through its json tags.

@@ -8,8 +8,8 @@ import (
 	"reflect"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 // bind sets target from node, or reports why it cannot. What is pending is checked by its type and left unset.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // takeFingerprint hashes what a plan does: its stages, the params that they read and the files that they load.

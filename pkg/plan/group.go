@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // group is a step that runs its own steps once for each job.

@@ -18,8 +18,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 // Path is an input that names a file or folder which exists. A stage gets it absolute.

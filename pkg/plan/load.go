@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 // maxStages bounds the stages of a plan, those of its groups included.

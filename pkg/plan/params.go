@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 type param struct {

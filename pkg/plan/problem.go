@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // Problem is a mistake in a plan. Line is 0 for one that has no place in the file.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // rehearsal walks a plan as a run would, for every job, but calls each stage's Check in place of its Run.

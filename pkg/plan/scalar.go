@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 // textOf is a scalar as it was written, so that 007 and 1.10 stay as they are.

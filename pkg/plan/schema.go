@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/cuaplan/cuaplan/internal/record"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // schema is the part of JSON Schema (draft 7) that a plan needs.

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // step is an item of a plan's `stages`: a use of a stage, or a group.

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
-	"github.com/cuaplan/cuaplan/pkg/plan/internal/source"
 )
 
 // expression is a formula and its place.
