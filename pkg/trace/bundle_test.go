@@ -109,7 +109,7 @@ func (d *draft) clone(id string, pairs ...any) *draft {
 	return d.editRow(id, func(row object) []any { return []any{row, with(maps.Clone(row), pairs...)} })
 }
 
-func (d *draft) drop(id string) *draft { return d.editRow(id, func(object) []any { return nil }) }
+func (d *draft) drop(id string) { d.editRow(id, func(object) []any { return nil }) }
 
 func (d *draft) top(file string, pairs ...any) *draft {
 	d.edit(file, func(document object) { with(document, pairs...) })
@@ -126,11 +126,11 @@ func (d *draft) remove(file string) *draft {
 	return d
 }
 
-func (d *draft) replace(file, old, text string) *draft {
+func (d *draft) replace(file, old, text string) {
 	if !strings.Contains(string(d.files[file]), old) {
 		d.t.Fatalf("%s has no %s", file, old)
 	}
-	return d.put(file, strings.Replace(string(d.files[file]), old, text, 1))
+	d.put(file, strings.Replace(string(d.files[file]), old, text, 1))
 }
 
 func (d *draft) save(dir string) string {

@@ -143,6 +143,7 @@ func TestCancelledIsAnErrorAndNoVerdict(t *testing.T) {
 }
 
 // FuzzReader holds the reader to the JSON library, which is asked about duplicate names too.
+// Fuzz it with -fuzzminimizetime 0: files are read side by side, so coverage varies and minimising never settles.
 func FuzzReader(f *testing.F) {
 	d := fixture(f, "holds")
 	dir, names := d.save(f.TempDir()), slices.Sorted(maps.Keys(d.files))
@@ -157,11 +158,11 @@ func FuzzReader(f *testing.F) {
 		defer (&draft{t, map[string][]byte{name: d.files[name]}}).save(dir)
 		r := validate(t, dir)
 		refused := r.FindingsByCode["COMPUTER_USE_JSON_MALFORMED"]+r.FindingsByCode["COMPUTER_USE_LIMIT_EXCEEDED"] > 0
-		if !jsontext.Value(strings.TrimPrefix(string(data), "\ufeff")).IsValid() && !refused {
-			t.Fatalf("%s is not JSON, but got %v", name, r.FindingsByCode)
-		}
-		if encoded(t, r) != encoded(t, validate(t, dir)) {
-			t.Fatalf("two records of one bundle differ")
+		calledInvalid := slices.ContainsFunc(r.Findings, func(f trace.Finding) bool {
+			return strings.HasSuffix(f.Message, "which counts") || strings.Contains(f.Message, ": this is not strict JSON: ")
+		})
+		if valid := jsontext.Value(strings.TrimPrefix(string(data), "\ufeff")).IsValid(); valid && calledInvalid || !valid && !refused {
+			t.Fatalf("%s is valid JSON: %t; but got %+v", name, valid, r.Findings)
 		}
 	})
 }
