@@ -7,9 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"os"
-
-	"github.com/go-json-experiment/json"
 )
 
 const (
@@ -47,22 +44,6 @@ func (h Header) Check() error {
 		return fmt.Errorf("its claim is not null")
 	}
 	return nil
-}
-
-// Read loads a record whose type embeds Header, and checks that header.
-func Read[T interface{ Check() error }](path string) (T, error) {
-	var value T
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return value, err
-	}
-	if err = json.Unmarshal(data, &value); err == nil {
-		err = value.Check()
-	}
-	if err != nil {
-		return value, fmt.Errorf("%s is not a valid record: %w", path, err)
-	}
-	return value, nil
 }
 
 // Digest is the SHA-256 of data in hex.

@@ -98,7 +98,7 @@ func Entries[T any](path string) iter.Seq2[T, error] {
 		lines := wholeLines(file)
 		for number := 1; lines.Scan(); number++ {
 			var entry T
-			if err := json.Unmarshal(lines.Bytes(), &entry); err != nil {
+			if err := decode(lines.Bytes(), &entry); err != nil {
 				yield(none, fmt.Errorf("%s:%d: %w", path, number, err))
 				return
 			}

@@ -2,7 +2,6 @@ package record
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -36,24 +35,10 @@ func writeError(err error) error {
 	return &WriteError{err}
 }
 
-// RequireEmpty refuses an output folder that already holds something.
-func RequireEmpty(dir string) error {
-	entries, err := os.ReadDir(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return fmt.Errorf("cannot use %s as the output folder: %w", dir, err)
-	case len(entries) > 0:
-		return fmt.Errorf("the output folder %s is not empty, and nothing is overwritten; name a new or empty one", dir)
-	}
-	return nil
-}
-
 // MakeDir makes dir and its missing parents, and labels dir and each folder that it made.
 func MakeDir(dir string) error {
 	label := filepath.Join(dir, NoTrainingFile)
-	if _, err := os.Lstat(label); err == nil {
+	if exists(label) {
 		return nil
 	}
 	parent := filepath.Dir(dir)

@@ -1,10 +1,6 @@
 package source
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,25 +10,6 @@ import (
 type File struct {
 	Data  []byte
 	lines []string
-}
-
-// ReadLimited reads a regular file of at most limit bytes. Its error does not repeat the path.
-func ReadLimited(path string, limit int64) ([]byte, error) {
-	var data []byte
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	case info.Size() > limit:
-		err = fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
-	default:
-		data, err = os.ReadFile(path)
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return data, err
 }
 
 // NewFile wraps the content of a file.

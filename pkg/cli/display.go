@@ -80,11 +80,11 @@ func (d *display) setStatus(text string) {
 // detailed says whether to show the stages and steps of a job, which is so only if it runs alone.
 func (d *display) detailed(job string) bool { return job == "" || d.atStart.Total == 1 }
 
-func (d *display) Progress(job, _, text string) {
+func (d *display) Progress(job, stage, text string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.detailed(job) {
-		d.print(d.stderr, "%11s· %s", "", text)
+		d.print(d.stderr, "%11s· %s %s", "", stage, text)
 	}
 }
 

@@ -6,11 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -95,10 +91,6 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 		defer server.Close()
 		ctx = useMock(ctx, server, &options)
 	}
-	if options.Dir == "" {
-		options.Dir = defaultFolder(loaded.Name)
-		defer os.Remove(options.Dir) // it is empty, and so goes, only if the run was refused
-	}
 	// A reader that goes away, as head does, must not kill a run between a paid call and its reset.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	display := newDisplay(a, loaded, options, f.format.name)
@@ -109,7 +101,7 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 		return usageError{err}
 	}
 	if err != nil {
-		err = fmt.Errorf("%w\nThe run stopped and is not sealed. Once %s can be written, go on with --resume --out %[2]s", err, options.Dir)
+		err = fmt.Errorf("%w\nThe run stopped and is not sealed. Once %s can be written, go on with --resume --out %[2]s", err, outcome.Dir)
 	}
 	if outcome.Status != "" {
 		err = errors.Join(err, display.conclude(outcome, path))
@@ -118,18 +110,4 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 		return errFailed
 	}
 	return err
-}
-
-var unsafeInFolder = regexp.MustCompile(`[^\pL\pN_-]+`)
-
-// defaultFolder makes runs/NAME-TIME, with a number after it if a run in the same second was first.
-func defaultFolder(name string) string {
-	name = strings.Trim(unsafeInFolder.ReplaceAllString(name, "-"), "-")
-	base := filepath.Join("runs", fmt.Sprintf("%.60s-%s", name, time.Now().UTC().Format("20060102T150405Z")))
-	_ = os.MkdirAll("runs", 0o755) // the runner reports a folder that cannot be made
-	dir := base
-	for n := 2; errors.Is(os.Mkdir(dir, 0o700), os.ErrExist); n++ {
-		dir = fmt.Sprintf("%s-%d", base, n)
-	}
-	return dir
 }

@@ -31,7 +31,7 @@ func (d *display) conclude(outcome plan.Outcome, planPath string) error {
 			Dir      string        `json:"dir"`
 			Seal     string        `json:"seal"`
 			Forecast plan.Forecast `json:"forecast"`
-		}{outcome.Run, d.options.Dir, outcome.Seal, d.plan.Forecast})
+		}{outcome.Run, outcome.Dir, outcome.Seal, d.plan.Forecast})
 	case formatGitHub:
 		printGitHub(d.stdout, d.verdicts(outcome.Run, planPath))
 	case formatJUnit:
@@ -61,10 +61,10 @@ func (d *display) summary(outcome plan.Outcome) (lines [][2]string) {
 	} else if forecast.Calls > 0 {
 		add("cost", "an estimated $%.2f", outcome.SpentUSD)
 	}
-	add("folder", "%s", d.options.Dir)
+	add("folder", "%s", outcome.Dir)
 	if outcome.Seal != "" {
 		add("seal", "%s", outcome.Seal)
-		for _, next := range d.nextSteps(outcome.Run) {
+		for _, next := range d.nextSteps(outcome) {
 			add("next", "%s", next)
 		}
 	}
@@ -89,8 +89,8 @@ func leftOut(run plan.Run) []string {
 	return texts
 }
 
-func (d *display) nextSteps(run plan.Run) (steps []string) {
-	dir, episode, grouped := shellWord(d.options.Dir), "", false
+func (d *display) nextSteps(run plan.Outcome) (steps []string) {
+	dir, episode, grouped := shellWord(run.Dir), "", false
 	var unstarted, unmeasured int
 	for result := range run.Results() {
 		if result.Uses == "episode" && result.Outputs["episode"] != nil {
@@ -111,10 +111,10 @@ func (d *display) nextSteps(run plan.Run) (steps []string) {
 		steps = append(steps, fmt.Sprintf("%s not started: repeat this command with --resume --out %s", plain.Count(unstarted, "job"), dir))
 	}
 	if episode != "" && !grouped {
-		steps = append(steps, "cuaplan show "+shellWord(filepath.Join(d.options.Dir, episode)))
+		steps = append(steps, "cuaplan show "+shellWord(filepath.Join(run.Dir, episode)))
 	}
 	if episode != "" {
-		steps = append(steps, fmt.Sprintf("cuaplan report %s --out %s", dir, shellWord(filepath.Clean(d.options.Dir)+"-report")))
+		steps = append(steps, fmt.Sprintf("cuaplan report %s --out %s", dir, shellWord(filepath.Clean(run.Dir)+"-report")))
 	}
 	return append(steps, "cuaplan verify "+dir)
 }

@@ -138,6 +138,7 @@ func (b *binder) handle(node *source.Node, field Field, target reflect.Value) er
 		return fmt.Errorf("cannot be used: %w", err)
 	}
 	b.handles = append(b.handles, stored)
+	b.scope.plan.opened.Store(path, true)
 	return nil
 }
 

@@ -21,7 +21,8 @@ func (l *ledger) attempt(t *track) Attempt {
 	for _, stage := range l.outlines[t.group] {
 		result, reached := t.last(stage.ID)
 		if !reached {
-			result, result.Status, result.CutOff = stage, Skipped, true
+			result = stage
+			result.Status, result.CutOff, result.Message = Skipped, true, "not reached when this was written"
 			a.Stages = append(a.Stages, result)
 		}
 		if result.CutOff {
@@ -78,9 +79,9 @@ func (l *ledger) jobsOf(group string) []Job {
 
 // Verify checks a run's run.json and plan against its journal, and returns the run.
 func Verify(dir string) (Run, error) {
-	stored, err := os.ReadFile(filepath.Join(dir, RunFile))
+	stored, err := record.ReadLimited(filepath.Join(dir, RunFile), maxRunFileBytes)
 	if err != nil {
-		return Run{}, err
+		return Run{}, fmt.Errorf("cannot read %s: %w", RunFile, err)
 	}
 	l, err := readLedger(dir)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
 )
@@ -27,6 +28,8 @@ type Plan struct {
 	fingerprint       string
 	// addresses are those that stages outside groups are known to use.
 	addresses []Address
+	// opened holds the paths that the plan gives for handles.
+	opened sync.Map
 	// programs remembers findProgram's answers, which every job would ask for again.
 	programs sync.Map
 }
@@ -52,7 +55,7 @@ type compiler struct {
 // Load reads a plan, gives it the values of --set, and checks all of it that can be checked without
 // running it. Its error is always Problems.
 func Load(path string, registry Registry, set map[string]string) (*Plan, error) {
-	data, err := source.ReadLimited(path, source.MaxBytes)
+	data, err := record.ReadLimited(path, source.MaxBytes)
 	dir := filepath.Dir(path)
 	if err == nil {
 		dir, err = filepath.Abs(dir)

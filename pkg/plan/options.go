@@ -8,9 +8,9 @@ import (
 	"github.com/cuaplan/cuaplan/internal/plain"
 )
 
-// Options says how to run a plan. Only Dir is required.
+// Options says how to run a plan. The zero value is a real run of all of it.
 type Options struct {
-	// Dir is the run's folder: new or empty, unless Resume is set.
+	// Dir is the run's folder: new or empty, unless Resume is set. The default is runs/NAME-TIME.
 	Dir    string
 	Mode   Mode
 	Resume bool

@@ -15,31 +15,31 @@ import (
 )
 
 // readEarlier replays the run that is to be resumed, and refuses one that this plan would not continue.
-func (r *runner) readEarlier(named string) (string, error) {
+func (r *runner) readEarlier() (string, error) {
 	earlier, err := readLedger(r.Dir)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(earlier.openings) == 0 {
-		return "", r.clearFalseStart(named)
+		return "", r.clearFalseStart()
 	} else if err != nil {
 		return "", err
 	}
 	switch first := earlier.openings[0]; {
 	case first.Mode != r.Mode:
-		return "", fmt.Errorf("the run in %s has the mode %s, and this one %s; resume it with the flags that started it", named, first.Mode, r.Mode)
+		return "", fmt.Errorf("the run in %s has the mode %s, and this one %s; resume it with the flags that started it", r.named, first.Mode, r.Mode)
 	case first.Fingerprint != r.plan.fingerprint:
-		return "", fmt.Errorf("the run in %s had other stages, params or loaded files (its plan is in plan.yaml there); only %s may change", named, strings.Join(looseKeys, ", "))
+		return "", fmt.Errorf("the run in %s had other stages, params or loaded files (its plan is in plan.yaml there); only %s may change", r.named, strings.Join(looseKeys, ", "))
 	case first.Shard != r.Shard:
-		return "", fmt.Errorf("the run in %s is shard %d/%d; resume it as that", named, first.Shard.Index, first.Shard.Count)
+		return "", fmt.Errorf("the run in %s is shard %d/%d; resume it as that", r.named, first.Shard.Index, first.Shard.Count)
 	}
 	r.ledger = earlier
 	seal, _, err := record.CheckSeal(r.Dir)
 	if err != nil && !errors.Is(err, record.ErrUnsealed) {
-		return "", fmt.Errorf("the run in %s cannot be resumed: %w", named, err)
+		return "", fmt.Errorf("the run in %s cannot be resumed: %w", r.named, err)
 	}
 	return seal, nil
 }
 
 // clearFalseStart lets a resumption take a folder in which a run died before it did anything.
-func (r *runner) clearFalseStart(named string) error {
+func (r *runner) clearFalseStart() error {
 	entries, err := os.ReadDir(r.Dir)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (r *runner) clearFalseStart(named string) error {
 	labelled := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.Contains(e.Name(), record.NoTrainingFile) })
 	for _, e := range entries {
 		if name := e.Name(); !labelled || name != journalFile && !strings.Contains(name, "plan.yaml") && !strings.Contains(name, record.NoTrainingFile) {
-			return fmt.Errorf("there is no run to resume in %s", named)
+			return fmt.Errorf("there is no run to resume in %s", r.named)
 		}
 	}
 	return os.RemoveAll(filepath.Join(r.Dir, journalFile))

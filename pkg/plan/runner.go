@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -18,6 +17,8 @@ import (
 // Outcome is a run's record and its seal.
 type Outcome struct {
 	Run
+	// Dir is the run's folder, as it was named.
+	Dir string
 	// Seal is empty if the folder could not be finished.
 	Seal string
 	// Unchanged says that a resumption found nothing left to do.
@@ -26,7 +27,9 @@ type Outcome struct {
 
 type runner struct {
 	Options
-	plan   *Plan
+	plan *Plan
+	// named is the run's folder as the user knows it; Dir is absolute.
+	named  string
 	ledger *ledger
 	locks  locks
 	log    zerolog.Logger
@@ -50,50 +53,18 @@ func (p *Plan) Run(ctx context.Context, options Options) (Outcome, error) {
 		return Outcome{}, Refusal{err}
 	}
 	if earlierSeal != "" && r.finished() {
-		return Outcome{r.ledger.run(), earlierSeal, true}, nil
+		return Outcome{r.ledger.run(), r.named, earlierSeal, true}, nil
 	}
 	ctx, r.halt = context.WithCancel(ctx)
 	defer r.halt()
 	events, err := r.open(earlierSeal)
 	if err != nil {
-		return Outcome{}, err
+		return Outcome{Dir: r.named}, err
 	}
 	top := newScope(p)
 	top.budget = newBudget(groupSettings{}, r.Options, 0)
 	r.sequence(ctx, p.steps, top, r.reuseOwn)
 	return r.close(events)
-}
-
-// prepare takes the locks and, for a resumption, reads the folder. It returns the folder's seal if it has one.
-func (r *runner) prepare() (string, error) {
-	addresses, err := r.plan.checkOptions(r.Options)
-	if err == nil {
-		err = r.claim(addresses...)
-	}
-	if err != nil {
-		return "", err
-	}
-	named := r.Dir
-	if r.Dir, err = filepath.Abs(named); err != nil {
-		return "", err
-	}
-	if !r.Resume {
-		if err := record.RequireEmpty(named); err != nil {
-			return "", err
-		}
-		if err := os.MkdirAll(r.Dir, 0o700); err != nil {
-			return "", fmt.Errorf("cannot make the run's folder: %w", err)
-		}
-	} else if _, err := os.Stat(r.Dir); err != nil {
-		return "", fmt.Errorf("there is no run to resume in %s", named)
-	}
-	if err := r.locks.take(r.Dir, "the folder "+named); err != nil {
-		return "", err
-	}
-	if r.Resume {
-		return r.readEarlier(named)
-	}
-	return "", record.RequireEmpty(named) // another run may have come and gone before the lock
 }
 
 // open starts the journal and the event log, and leaves a run.json that is true if the process dies.
@@ -150,12 +121,13 @@ func (p *Plan) outline(shard Shard) (entries []entry) {
 
 func (r *runner) close(events *os.File) (Outcome, error) {
 	r.keep(r.ledger.add(r.ledger.journal.Append, entry{Closed: new(time.Now().UTC())}))
-	outcome := Outcome{Run: r.ledger.run()}
+	outcome := Outcome{Run: r.ledger.run(), Dir: r.named}
 	r.log.Info().Str("event", "run_ended").Str("status", string(outcome.Status)).Bool("mock", outcome.Mock).Float64("spent_usd", outcome.SpentUSD).Send()
 	r.keep(errors.Join(events.Sync(), events.Close(), r.ledger.journal.Close()))
-	if r.halted == nil {
-		r.keep(record.WriteJSON(filepath.Join(r.Dir, RunFile), outcome.Run))
+	if r.halted != nil {
+		outcome.Status = Interrupted
 	}
+	r.keep(record.WriteJSON(filepath.Join(r.Dir, RunFile), outcome.Run))
 	if r.halted == nil {
 		seal, err := record.Seal(r.Dir)
 		if r.keep(err) {

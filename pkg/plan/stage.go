@@ -6,6 +6,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -120,4 +121,4 @@ func (e ending) Unwrap() error { return e.error }
 func Fail(format string, args ...any) error { return ending{Failed, fmt.Errorf(format, args...)} }
 
 // LeaveOut is the error of a stage that a dry run cannot carry out. In any other run it is an ordinary error.
-func LeaveOut(would string) error { return ending{NotRun, fmt.Errorf("%s", would)} }
+func LeaveOut(would string) error { return ending{NotRun, errors.New(would)} }

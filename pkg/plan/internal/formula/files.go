@@ -124,7 +124,7 @@ func (f *Files) read(path string) ([]any, error) {
 	default:
 		return nil, errors.New("load() reads .json, .jsonl, .yaml and .yml files; narrow the pattern")
 	}
-	data, err := source.ReadLimited(filepath.Join(f.dir, path), limit)
+	data, err := record.ReadLimited(filepath.Join(f.dir, path), limit)
 	if err != nil {
 		return nil, err
 	}
