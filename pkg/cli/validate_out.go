@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -25,7 +24,7 @@ func recordFolders(bundles []string, out string) ([]string, error) {
 	if out == "" {
 		return nil, nil
 	}
-	if err := errors.Join(refuseInside(out, bundles), record.RequireEmpty(out)); err != nil {
+	if err := errors.Join(record.RequireOutside(out, bundles), record.RequireEmpty(out)); err != nil {
 		return nil, err
 	}
 	if len(bundles) == 1 {
@@ -50,25 +49,4 @@ func freeName(name string, taken map[string]int) string {
 		return name
 	}
 	return freeName(name+"-"+strconv.Itoa(taken[key]), taken)
-}
-
-// refuseInside compares files and not names, so that no link or spelling leads into a bundle.
-func refuseInside(out string, bundles []string) error {
-	dir, err := filepath.Abs(out)
-	if err != nil {
-		return err
-	}
-	resolved, err := filepath.EvalSymlinks(dir)
-	for ; err != nil && dir != filepath.Dir(dir); resolved, err = filepath.EvalSymlinks(dir) {
-		dir = filepath.Dir(dir) // out is not made yet
-	}
-	for dir = resolved; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		above, _ := os.Stat(dir) // SameFile is false for what cannot be seen
-		for _, bundle := range bundles {
-			if info, _ := os.Stat(bundle); os.SameFile(above, info) {
-				return fmt.Errorf("the output folder %s is inside the bundle %s, and nothing is ever written there; name a folder outside it", out, bundle)
-			}
-		}
-	}
-	return nil
 }
