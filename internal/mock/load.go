@@ -14,6 +14,7 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/mock/messages"
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/source"
 )
 
@@ -27,7 +28,7 @@ const (
 // LoadScenario reads a scenario file. What the file leaves out is as in DefaultScenario.
 // The error lists the mistakes, each as "file:line:column: cause" above its line.
 func LoadScenario(path string) (Scenario, error) {
-	data, err := source.ReadLimited(path, source.MaxBytes)
+	data, err := record.ReadLimited(path, source.MaxBytes)
 	if err != nil {
 		return Scenario{}, fmt.Errorf("cannot read the scenario %s: %w", plain.Line(path), err)
 	}

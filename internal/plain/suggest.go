@@ -14,7 +14,7 @@ const mostChoices = 20
 func Nearest(name string, choices []string) string {
 	fold := strings.NewReplacer("-", "_", " ", "_")
 	name = fold.Replace(strings.ToLower(name))
-	best, bestDistance := "", min(max(len(name)/3, 1), 3)+1
+	best, bestDistance := "", min(max(len(name)/3, 1), 3, len(name)-1)+1
 	for _, choice := range choices {
 		folded := fold.Replace(strings.ToLower(choice))
 		if len(name) > len(folded)+bestDistance {

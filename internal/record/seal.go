@@ -29,6 +29,9 @@ type Sums map[string]string
 
 // Seal writes dir's SumsFile and returns that file's own digest, the seal.
 func Seal(dir string) (string, error) {
+	if err := MakeDir(dir); err != nil {
+		return "", err
+	}
 	sums, err := sumFolder(dir)
 	if err != nil {
 		return "", err

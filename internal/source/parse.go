@@ -32,7 +32,7 @@ func (f *File) Parse() (*Node, []Mistake) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, []Mistake{{start, "the file is empty"}}
 	} else if err != nil {
-		return nil, []Mistake{f.syntaxMistake(err)}
+		return nil, f.syntaxMistakes(err)
 	}
 	reader := treeReader{read: map[*yaml.Node]*measured{}}
 	for {
@@ -40,7 +40,7 @@ func (f *File) Parse() (*Node, []Mistake) {
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, []Mistake{f.syntaxMistake(err)}
+			return nil, f.syntaxMistakes(err)
 		}
 		if next.Content[0].Tag != "!!null" {
 			reader.report(&next, "a second YAML document starts here and would be ignored; remove the `---`, or give it its own file")

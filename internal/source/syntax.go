@@ -1,8 +1,11 @@
 package source
 
 import (
+	"errors"
+	"io"
 	"regexp"
-	"strconv"
+	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -10,8 +13,10 @@ import (
 )
 
 var (
-	libraryError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
-	quotedText   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)
+	libraryPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+	leadingKey    = regexp.MustCompile(`^[- ]*\w+: `)
+	quotedText    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)
 )
 
 // slips are the usual reasons why a line is not YAML. Each pattern's group is the place to point at.
@@ -29,25 +34,56 @@ var slips = []struct {
 	{regexp.MustCompile(`"[^"]*?(\\)[^"\\nt]`), false, "in double quotes a backslash starts an escape; use single quotes"},
 }
 
-// syntaxMistake places the library's error, which has no column and often names the line where
-// the enclosing block began, and gives the remedy if a line from there on has a usual slip.
-func (f *File) syntaxMistake(err error) Mistake {
+// syntaxMistakes says where the file is not YAML. A line with a usual slip is set aside, so that the next one is found too.
+func (f *File) syntaxMistakes(err error) (found []Mistake) {
 	if !utf8.Valid(f.Data) {
-		return f.encodingMistake()
+		return []Mistake{f.encodingMistake()}
 	}
-	line, cause := 1, err.Error()
-	if parts := libraryError.FindStringSubmatch(cause); parts != nil {
-		line, _ = strconv.Atoi(parts[1]) // absent on the first line
-		line, cause = max(line, 1), parts[2]
-	}
-	for number := line; number <= min(len(f.lines), line+200); number++ {
-		if mistake, found := f.slipOn(number); found {
-			return mistake
+	rest := &File{lines: slices.Clone(f.lines)}
+	for err != nil {
+		mistake, slip := rest.syntaxMistake(err)
+		if slip || len(found) == 0 {
+			found = append(found, mistake)
 		}
+		key := leadingKey.FindString(rest.Line(mistake.Line))
+		if !slip || key == "" || len(found)*len(f.Data) > 64<<10 {
+			break
+		}
+		rest.lines[mistake.Line-1] = key
+		err = syntaxError(rest.lines)
+	}
+	return found
+}
+
+func syntaxError(lines []string) error {
+	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines, "\n") + "\n"))
+	for {
+		if err := decoder.Decode(new(yaml.Node)); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// syntaxMistake places the library's error, which has no column and names the line where the enclosing
+// block began, or none. The line at fault is the first up to which the file fails in the same way.
+func (f *File) syntaxMistake(err error) (mistake Mistake, slip bool) {
+	cause := libraryPrefix.ReplaceAllString(err.Error(), "")
+	line := 1 + sort.Search(len(f.lines)-1, func(i int) bool {
+		other := syntaxError(f.lines[:i+1])
+		return other != nil && other.Error() == err.Error()
+	})
+	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
+		before, _, _ := strings.Cut(f.Line(line), "*"+anchor[1])
+		return Mistake{Pos{line, utf8.RuneCountInString(before) + 1}, "no anchor &" + anchor[1] + " stands before this alias; if it is text, put it in quotes"}, false
+	}
+	if mistake, found := f.slipOn(line); found {
+		return mistake, true
 	}
 	text := f.Line(line)
 	indent := len(text) - len(strings.TrimLeft(text, " "))
-	return Mistake{Pos{line, indent + 1}, "this is not valid YAML (" + cause + "); check the indentation, brackets and quotes from here on"}
+	return Mistake{Pos{line, indent + 1}, "this is not valid YAML (" + cause + "); check the indentation, brackets and quotes here and on the line above"}, false
 }
 
 func (f *File) slipOn(number int) (Mistake, bool) {
@@ -64,14 +100,12 @@ func (f *File) slipOn(number int) (Mistake, bool) {
 		if slip.masked {
 			subject = masked
 		}
-		if match := slip.pattern.FindStringSubmatchIndex(subject); match != nil && !isAlias(text[match[2]:]) {
+		if match := slip.pattern.FindStringSubmatchIndex(subject); match != nil {
 			return Mistake{Pos{number, utf8.RuneCountInString(text[:match[2]]) + 1}, slip.remedy}, true
 		}
 	}
 	return Mistake{}, false
 }
-
-var isAlias = regexp.MustCompile(`^\*[\w-]+\s*$`).MatchString
 
 func (f *File) encodingMistake() Mistake {
 	at := Pos{1, 1}

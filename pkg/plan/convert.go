@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
+	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/source"
@@ -135,7 +136,7 @@ func (b *binder) handle(node *source.Node, field Field, target reflect.Value) er
 	}
 	stored := target.Interface().(Stored)
 	if err := stored.Open(path); err != nil {
-		return fmt.Errorf("cannot be used: %w", err)
+		return errors.New("cannot be used: " + strings.ReplaceAll(err.Error(), path, textOf(node)))
 	}
 	b.handles = append(b.handles, stored)
 	b.scope.plan.opened.Store(path, true)

@@ -95,7 +95,7 @@ func layOut(s *step, in *scope) (layout, *binder) {
 		l.jobs = b.jobs(axes, l.Repeat)
 	}
 	if s.group.slots != nil {
-		l.slots = b.slots(s.group, l.jobs)
+		l.slots = b.slots(s.group, axes, l.jobs)
 	}
 	return l, b
 }

@@ -139,6 +139,8 @@ func resolveJob(g *group, path []string) (int, reflect.Type, error) {
 		return 1, reflect.TypeFor[int](), nil
 	case root == "slot" && g.slots == nil:
 		return 0, nil, errors.New("this group has no `slots` to read from; add them")
+	case root == "matrix" && len(g.keys) == 0:
+		return 0, nil, errors.New("this group has no `matrix` to read from; add one")
 	case root == "matrix" && len(path) > 1 && !slices.Contains(g.keys, path[1]):
 		return 1, nil, fmt.Errorf("the matrix has no key %q; %s", path[1], plain.Suggest(path[1], g.keys))
 	}

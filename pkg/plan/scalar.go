@@ -88,8 +88,10 @@ func parseNumber(text string, t reflect.Type) (float64, error) {
 	switch {
 	case t == durationType:
 		duration, err := time.ParseDuration(text)
-		if err != nil || duration < 0 || duration > 1<<53 {
-			return 0, fmt.Errorf("must be a duration of up to 100 days with its unit, such as 500ms, 3s or 10m, not %q", text)
+		if err != nil || duration < 0 {
+			return 0, fmt.Errorf("must be a duration with its unit, such as 500ms, 3s or 10m, not %q", text)
+		} else if duration > 2400*time.Hour {
+			return 0, fmt.Errorf("must be at most 2400h, not %s", text)
 		}
 		return float64(duration), nil
 	case t.Kind() == reflect.Float64:
@@ -100,8 +102,10 @@ func parseNumber(text string, t reflect.Type) (float64, error) {
 		return number, nil
 	}
 	whole, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 54)
-	if err != nil {
-		return 0, fmt.Errorf("must be a whole number of up to 15 digits, not %q", text)
+	if errors.Is(err, strconv.ErrRange) {
+		return 0, fmt.Errorf("must have at most 15 digits, not %q", text)
+	} else if err != nil {
+		return 0, fmt.Errorf("must be a whole number, not %q", text)
 	}
 	return float64(whole), nil
 }

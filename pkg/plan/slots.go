@@ -26,7 +26,7 @@ type slot struct {
 	kind string
 }
 
-func (b *binder) slots(g *group, jobs []*job) []*slot {
+func (b *binder) slots(g *group, axes []axis, jobs []*job) []*slot {
 	b.incomplete = false
 	data := b.data(g.slots)
 	if b.incomplete {
@@ -44,7 +44,7 @@ func (b *binder) slots(g *group, jobs []*job) []*slot {
 		if i < len(node.Items) {
 			node = node.Items[i]
 		}
-		slots[i] = b.slot(item, node.Pos, g.keys)
+		slots[i] = b.slot(item, node.Pos, axes)
 		if earlier, twice := first[slots[i].name]; twice && slots[i].name != "" {
 			b.report(node.Pos, "slots %d and %d are both %s, and two jobs cannot share it; remove one", earlier+1, i+1, slots[i].name)
 		}
@@ -59,7 +59,7 @@ func (b *binder) slots(g *group, jobs []*job) []*slot {
 	return slots
 }
 
-func (b *binder) slot(item any, at source.Pos, keys []string) *slot {
+func (b *binder) slot(item any, at source.Pos, axes []axis) *slot {
 	fields, isMap := item.(map[string]any)
 	if _, scalar := formula.Print(item); scalar {
 		fields = map[string]any{"url": item}
@@ -69,8 +69,12 @@ func (b *binder) slot(item any, at source.Pos, keys []string) *slot {
 	}
 	s := &slot{Pos: at, fields: maps.Clone(fields)}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if nearest := plain.Nearest(name, keys); nearest != "" && fields[nearest] == nil && name != "url" {
-			b.report(at, "the slot's field %q is not a matrix key, so the slot would serve every job; did you mean %q?", name, nearest)
+		text, _ := fields[name].(string)
+		ownKey := slices.ContainsFunc(axes, func(a axis) bool { return a.key == name })
+		for _, a := range axes {
+			if text != "" && !ownKey && name != "url" && fields[a.key] == nil && slices.Contains(a.names, text) {
+				b.report(at, "the slot's field %q is not a matrix key, so the slot would serve every %s; did you mean %[2]q?", name, a.key)
+			}
 		}
 	}
 	if url, given := fields["url"]; given {

@@ -105,7 +105,7 @@ func (f *Files) load(args ...any) (any, error) {
 	for _, path := range paths {
 		more, err := f.read(path)
 		if err != nil {
-			return nil, fmt.Errorf("cannot load %s: %w", path, err)
+			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		records = append(records, more...)
 	}

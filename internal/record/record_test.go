@@ -1,0 +1,113 @@
+package record_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func says(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error that says %q", err, want)
+	}
+}
+
+func TestAJournalDropsOnlyATornLastLine(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "journal.jsonl")
+	read := func() (numbers []int) {
+		for number, err := range record.Entries[int](path) {
+			must(t, err)
+			numbers = append(numbers, number)
+		}
+		return numbers
+	}
+	must(t, os.WriteFile(path, []byte("1\n2\n3"), 0o600))
+	if got := read(); !slices.Equal(got, []int{1, 2}) {
+		t.Errorf("read %v", got)
+	}
+	journal, err := record.OpenJournal[int](path)
+	must(t, err)
+	must(t, errors.Join(journal.Note(4), journal.Append(5), journal.Close()))
+	if got := read(); !slices.Equal(got, []int{1, 2, 4, 5}) {
+		t.Errorf("after appending, read %v", got)
+	}
+	if _, unwritten := errors.AsType[*record.WriteError](journal.Append(6)); !unwritten {
+		t.Error("a write that failed is not a WriteError")
+	}
+}
+
+func sealed(t *testing.T) string {
+	dir := t.TempDir()
+	must(t, record.WriteFiles(filepath.Join(dir, "a b/é"), map[string][]byte{"one": []byte("1"), "two": []byte("2")}))
+	_, err := record.Seal(dir)
+	must(t, err)
+	return dir
+}
+
+func TestSha256sumReadsTheSums(t *testing.T) {
+	check := exec.Command("shasum", "-a", "256", "-c", record.SumsFile)
+	if check.Dir = sealed(t); errors.Is(check.Err, exec.ErrNotFound) {
+		t.Skip("shasum is not installed")
+	}
+	if output, err := check.CombinedOutput(); err != nil || !strings.Contains(string(output), "a b/é/two: OK") {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func TestEveryChangeBreaksTheSeal(t *testing.T) {
+	for want, change := range map[string]func(one string) error{
+		"one changed":                 func(one string) error { return os.WriteFile(one, []byte("2"), 0o600) },
+		"one is listed in SHA256SUMS": os.Remove,
+		"one.new is not listed":       func(one string) error { return os.WriteFile(one+".new", nil, 0o600) },
+		"is not a regular file":       func(one string) error { return os.Symlink(one, one+".link") },
+	} {
+		dir := sealed(t)
+		_, _, err := record.CheckSeal(dir)
+		must(t, errors.Join(err, change(filepath.Join(dir, "a b/é/one"))))
+		_, _, err = record.CheckSeal(dir)
+		says(t, err, want)
+	}
+}
+
+func TestReadSaysWhatIsWrong(t *testing.T) {
+	type counted struct {
+		record.Header
+		Count int `json:"count"`
+	}
+	good, err := record.Encode(counted{record.NewHeader(false), 3})
+	must(t, err)
+	read := func(old, changed string) (counted, error) {
+		path := filepath.Join(t.TempDir(), "record.json")
+		must(t, os.WriteFile(path, []byte(strings.Replace(string(good), old, changed, 1)), 0o600))
+		return record.Read[counted](path)
+	}
+	if value, err := read("{", "\ufeff{\r"); err != nil || value.Count != 3 {
+		t.Errorf("with a byte order mark: %+v, %v", value, err)
+	}
+	for want, edit := range map[string][2]string{
+		"its count has a value of the wrong kind": {": 3", `: "3"`},
+		"ends too early":                          {"}", ""},
+		"its schema_version is 2":                 {": 1", ": 2"},
+		"its claim is not null":                   {"null", `"passed"`},
+		"training_use label":                      {"EXCLUDED", "ALLOWED"},
+	} {
+		_, err := read(edit[0], edit[1])
+		says(t, err, want)
+	}
+	_, err = record.Read[counted](t.TempDir())
+	says(t, err, "not a regular file")
+}
