@@ -1,11 +1,8 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/stats"
-	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
 // maxComparedArms bounds the comparisons, which grow with the square of the arms.
@@ -15,25 +12,12 @@ const maxComparedArms = 8
 type Arm struct {
 	Group string `json:"group"`
 	Name  string `json:"name"`
-	// ContractHash is nil unless all the arm's episodes ran under one contract.
-	ContractHash *string `json:"contract_hash"`
 	stats.Tally
 	stats.Rate
 	Endings          map[episode.Ending]int `json:"endings"`
 	ClaimedNotPassed int                    `json:"claimed_not_passed"`
-
-	// The rest covers earlier attempts too: they were paid for.
-	EarlierAttempts int `json:"earlier_attempts"`
-	// CostUSD is nil if the cost of a call is unknown. ChargedUSD counts such a call as the most that it could cost.
-	CostUSD              *float64 `json:"cost_usd"`
-	ChargedUSD           float64  `json:"charged_usd"`
-	Seconds              float64  `json:"seconds"`
-	APISeconds           float64  `json:"api_seconds"`
-	EnvironmentSeconds   float64  `json:"environment_seconds"`
-	Steps                int      `json:"steps"`
-	ScreenshotsConverted int      `json:"screenshots_converted"`
-
-	contracts []string
+	EarlierAttempts  int                    `json:"earlier_attempts"`
+	Usage
 }
 
 // Comparison is Arm's pass rate less Baseline's, which comes first in the matrix.
@@ -45,17 +29,30 @@ type Comparison struct {
 }
 
 // sumUp fills in the arms and compares each pair of them.
-func (g *Group) sumUp(margin float64) {
-	tallies := make([][]stats.Tally, len(g.Arms))
+func (g *Group) sumUp(margin float64) error {
+	tasks := make([][]stats.Task, len(g.Arms))
 	for column := range g.Arms {
 		var jobs Cell
-		for _, task := range g.Tasks {
-			tallies[column] = append(tallies[column], task.Cells[column].tally())
-			jobs = append(jobs, task.Cells[column]...)
+		for _, rows := range g.tasks {
+			var task stats.Task
+			for _, row := range rows {
+				task, jobs = append(task, row.Cells[column].tally()), append(jobs, row.Cells[column]...)
+			}
+			tasks[column] = append(tasks[column], task)
 		}
-		g.Arms[column].count(jobs)
-		g.Arms[column].Rate = stats.Estimate(tallies[column])
+		arm := &g.Arms[column]
+		arm.count(jobs)
+		arm.Rate = stats.Estimate(tasks[column])
+		var err error
+		if arm.Usage, err = usageOf(jobs); err != nil {
+			return err
+		}
 	}
+	g.compare(tasks, margin)
+	return nil
+}
+
+func (g *Group) compare(tasks [][]stats.Task, margin float64) {
 	if len(g.Arms) > maxComparedArms {
 		return
 	}
@@ -64,45 +61,19 @@ func (g *Group) sumUp(margin float64) {
 		for second := first + 1; second < len(g.Arms); second++ {
 			g.Comparisons = append(g.Comparisons, Comparison{
 				Group: g.ID, Arm: g.Arms[second].Name, Baseline: baseline.Name,
-				Difference: stats.Compare(tallies[first], tallies[second], margin, pairs),
+				Difference: stats.Compare(tasks[first], tasks[second], margin, pairs),
 			})
 		}
 	}
 }
 
 func (a *Arm) count(jobs Cell) {
-	a.Tally, a.Endings, a.CostUSD = jobs.tally(), map[episode.Ending]int{}, new(0.0)
+	a.Tally, a.Endings = jobs.tally(), map[episode.Ending]int{}
 	for _, job := range jobs {
 		a.Endings[job.Ending]++
 		a.EarlierAttempts += job.EarlierAttempts
 		if job.ClaimedNotPassed() {
 			a.ClaimedNotPassed++
 		}
-		for _, attempt := range job.attempts {
-			a.Seconds += attempt.Seconds
-			for _, stage := range episodesOf(attempt) {
-				a.countEpisode(stage)
-			}
-		}
 	}
-	slices.Sort(a.contracts)
-	if a.contracts = slices.Compact(a.contracts); len(a.contracts) == 1 {
-		a.ContractHash = &a.contracts[0]
-	}
-}
-
-func (a *Arm) countEpisode(stage plan.Result) {
-	if hash := output[string](stage, "contract_hash"); hash != "" {
-		a.contracts = append(a.contracts, hash)
-	}
-	if cost := output[*float64](stage, "cost_usd"); cost == nil && stage.SpentUSD > 0 {
-		a.CostUSD = nil
-	} else if cost != nil && a.CostUSD != nil {
-		*a.CostUSD += *cost
-	}
-	a.ChargedUSD += stage.SpentUSD
-	a.APISeconds += output[float64](stage, "api_seconds")
-	a.EnvironmentSeconds += output[float64](stage, "environment_seconds")
-	a.Steps += output[int](stage, "steps")
-	a.ScreenshotsConverted += output[int](stage, "screenshots_converted")
 }

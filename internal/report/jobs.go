@@ -34,7 +34,7 @@ const (
 	shardMissing episode.Ending = "shard_missing"
 )
 
-// ClaimedNotPassed says that the model stopped by itself, done or giving up, and that a checker said no.
+// ClaimedNotPassed says that the model stopped by itself, done or giving up, and that the job did not pass.
 func (j *Job) ClaimedNotPassed() bool {
 	return j.Ending == episode.DoneClaimed && j.Outcome == NotPassed
 }

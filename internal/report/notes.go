@@ -42,13 +42,11 @@ func (g *Group) notes(note func(format string, args ...any)) {
 	if g.WithoutEpisodes {
 		note("%s has no episodes: its rate is that of jobs whose stages all passed, and says nothing of a model.", g.ID)
 	}
-	if len(g.TaskKeys) > 1 {
-		note("In %s, each combination of %s counts as a task; if they share real tasks, the intervals are too narrow.", g.ID, strings.Join(g.TaskKeys, " and "))
+	if len(g.VariantKeys) > 0 {
+		note("In %s, each value of %s is one task and counts once, over all its values of %s. --task names another key for the tasks, and --by one to compare.",
+			g.ID, g.TaskKey, strings.Join(g.VariantKeys, " and "))
 	}
-	if g.By == "" && len(g.TaskKeys) > 1 {
-		note("The jobs of %s are one arm; --by names a key to compare.", g.ID)
-	}
-	if len(g.Tasks) == 1 && len(g.Tasks[0].Cells[0]) > 1 {
+	if len(g.tasks) == 1 && len(g.jobs) > len(g.Arms) {
 		note("%s has one task. Intervals are about tasks in general, so its repeats leave them wide.", g.ID)
 	}
 	if len(g.Arms) > maxComparedArms {

@@ -77,14 +77,15 @@ func judgeEpisodes(stages []plan.Result) (Outcome, string) {
 			if stopped {
 				return NotMeasured, cause
 			}
-			switch endingOf(stage).Counts() {
-			case episode.NotMeasured:
+			counts := endingOf(stage).Counts()
+			if counts == episode.NotMeasured {
 				return NotMeasured, describe(stage)
-			case episode.NotPassed:
-				return NotPassed, describe(stage)
-			case episode.ByChecker:
-				played, checked = true, false
 			}
+			// Failing its own `expect` is a result too, or it could be run again until it passed.
+			if counts == episode.NotPassed || stage.Status == plan.Failed {
+				return NotPassed, describe(stage)
+			}
+			played, checked = true, false
 		case played && isChecker(stage):
 			switch {
 			case broken || !answered(stage):

@@ -23,6 +23,7 @@ func TestOutcomes(t *testing.T) {
 		"yes at the step limit":            {stages{ended(plan.Passed, "max_steps"), yes}, Passed},
 		"no, behind an expect":             {stages{done, checker(plan.Failed, false), skipped}, NotPassed},
 		"rejected action":                  {stages{ended(plan.Failed, "action_rejected"), skipped}, NotPassed},
+		"episode fails its own expect":     {stages{ended(plan.Failed, "max_steps"), skipped}, NotPassed},
 		"refusal, whatever is checked":     {stages{ended(plan.Failed, "model_stopped"), always(yes)}, NotPassed},
 		"outage, whatever is checked":      {stages{ended(plan.Error, "endpoint_error"), always(no)}, NotMeasured},
 		"backend error":                    {stages{ended(plan.Error, "backend_error"), skipped}, NotMeasured},

@@ -80,14 +80,14 @@ func writeTasks(ctx context.Context, report Report, outDir string) error {
 	writers.SetLimit(runtime.GOMAXPROCS(0))
 	number := 0
 	for _, group := range report.Groups {
-		for _, task := range group.Tasks {
+		for _, row := range group.Rows {
 			number++
-			task.Number = number
+			row.Number = number
 			writers.Go(func() error {
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				return writeTask(task, report.Header, outDir)
+				return writeTask(row, report.Header, outDir)
 			})
 		}
 	}

@@ -70,10 +70,10 @@ type answer struct {
 	Evidence string  `json:"evidence"`
 }
 
-// writeTask saves a task's episodes as a script, the one kind of file that a page opened from disk may load.
-func writeTask(task *Task, header record.Header, outDir string) error {
-	file := taskFile{Header: header, Number: task.Number, Name: task.Name}
-	for column, cell := range task.Cells {
+// writeTask saves a row's episodes as a script, the one kind of file that a page opened from disk may load.
+func writeTask(row *Row, header record.Header, outDir string) error {
+	file := taskFile{Header: header, Number: row.Number, Name: row.Name}
+	for column, cell := range row.Cells {
 		for _, job := range cell {
 			replays, err := replaysOf(job, column, outDir)
 			if err != nil {
@@ -84,14 +84,14 @@ func writeTask(task *Task, header record.Header, outDir string) error {
 	}
 	for _, replay := range file.Replays {
 		if replay.Episode != nil {
-			task.Instruction = cmp.Or(task.Instruction, plain.Short(replay.Episode.Instruction, 200))
+			row.Instruction = cmp.Or(row.Instruction, plain.Short(replay.Episode.Instruction, 200))
 		}
 	}
 	data, err := json.Marshal(file, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
 	if err != nil {
 		return err
 	}
-	name := filepath.Join(outDir, tasksDir, fmt.Sprintf("%d.js", task.Number))
+	name := filepath.Join(outDir, tasksDir, fmt.Sprintf("%d.js", row.Number))
 	return os.WriteFile(name, fmt.Appendf(nil, "taskLoaded(%s);\n", data), ownerOnly)
 }
 

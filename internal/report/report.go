@@ -1,14 +1,13 @@
 // Package report turns sealed run folders into pass rates, paired comparisons and a page.
 //
 // Write, below, reads the shards (shards.go), lays each group's jobs out as tasks by arms
-// (grid.go), decides what counts as a result (outcome.go) and sums that up (arms.go).
+// (layout.go), decides what counts as a result (outcome.go) and sums that up (arms.go).
 package report
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/cuaplan/cuaplan/internal/record"
@@ -25,6 +24,8 @@ const (
 type Options struct {
 	// By is the matrix key whose values are the arms. If it is empty, that is `arm` where a matrix has it.
 	By string
+	// Task is the matrix key whose values are the tasks. If it is empty, that is `task` where a matrix has it.
+	Task string
 	// Margin is the largest difference in pass rate that does not matter.
 	Margin float64
 }
@@ -59,13 +60,24 @@ func Write(ctx context.Context, runDirs []string, outDir string, options Options
 	if !(options.Margin > 0 && options.Margin < 1) {
 		return Report{}, wrongCall("--margin is %v, and must lie between 0 and 1: 0.05 means five points of pass rate", options.Margin)
 	}
-	if err := checkOut(outDir); err != nil {
+	if outDir == "" {
+		return Report{}, wrongCall("--out is empty; name a new or empty folder")
+	}
+	if err := cmp.Or(record.RequireEmpty(outDir), record.RequireOutside(outDir, runDirs)); err != nil {
 		return Report{}, CallError{err}
 	}
-	shards, err := openShards(ctx, runDirs)
-	if err != nil {
-		return Report{}, err
+	var shards []Shard
+	for _, dir := range runDirs {
+		shard, err := openShard(dir)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return Report{}, err
+		}
+		shards = append(shards, shard)
 	}
+	return write(ctx, shards, outDir, options)
+}
+
+func write(ctx context.Context, shards []Shard, outDir string, options Options) (Report, error) {
 	report, err := build(shards, options)
 	if err != nil {
 		return Report{}, err
@@ -77,11 +89,14 @@ func Write(ctx context.Context, runDirs []string, outDir string, options Options
 }
 
 func build(shards []Shard, options Options) (Report, error) {
+	if err := arrange(shards); err != nil {
+		return Report{}, err
+	}
 	groups, err := gather(shards)
 	if err != nil {
 		return Report{}, err
 	}
-	if err := checkKey(groups, options.By); err != nil {
+	if err := checkKeys(groups, options); err != nil {
 		return Report{}, err
 	}
 	run := shards[0].run
@@ -93,37 +108,15 @@ func build(shards []Shard, options Options) (Report, error) {
 		report.ChargedUSD += shard.run.SpentUSD
 	}
 	for _, group := range report.Groups {
-		group.layOut(options.By)
-		group.sumUp(options.Margin)
+		group.assignKeys(options)
+		group.layOut()
+		if err := group.sumUp(options.Margin); err != nil {
+			return Report{}, err
+		}
 		report.Arms = append(report.Arms, group.Arms...)
 		report.Comparisons = append(report.Comparisons, group.Comparisons...)
 		report.Jobs = append(report.Jobs, group.jobs...)
 	}
 	report.Notes = notes(report)
 	return report, nil
-}
-
-// checkOut refuses a folder that holds something, or that lies in a run folder and would break its seal.
-func checkOut(outDir string) error {
-	if outDir == "" {
-		return errors.New("--out is empty; name a new or empty folder")
-	}
-	if err := record.RequireEmpty(outDir); err != nil {
-		return err
-	}
-	dir, err := filepath.Abs(outDir)
-	if err != nil {
-		return err
-	}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if target, err := filepath.EvalSymlinks(dir); err == nil {
-			dir = target
-		}
-		_, noRun := os.Stat(filepath.Join(dir, plan.RunFile))
-		_, noLabel := os.Stat(filepath.Join(dir, record.NoTrainingFile))
-		if errors.Join(noRun, noLabel) == nil {
-			return fmt.Errorf("%s is inside the run folder %s, whose seal it would break; name a folder outside it", outDir, dir)
-		}
-	}
-	return nil
 }

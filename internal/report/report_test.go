@@ -1,7 +1,6 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -136,12 +135,12 @@ func TestFoldersThatAreNotOneRunAreRefused(t *testing.T) {
 	} {
 		other := share(1)
 		change(&other)
-		_, err := reportOn(t, "", share(0), other)
+		_, err := reportOn("", share(0), other)
 		wantText(t, fmt.Sprint(err), want)
 	}
 	pointed, actual := share(0), share(1)
 	pointed.Mode, actual.Mode, actual.Mock = plan.Real, plan.Real, false
-	_, err := reportOn(t, "", pointed, actual)
+	_, err := reportOn("", pointed, actual)
 	wantText(t, fmt.Sprint(err), "(mock endpoint and real)")
 }
 
@@ -172,7 +171,7 @@ func TestArmsOfOtherShapes(t *testing.T) {
 	}{
 		{experiment(row{"vm"}, row{"p"}, row{"f"}), "", "trial:vm=1/2 ", ""},
 		{experiment(row{"a", "b", "c"}, row{"p", "f", "p"}), "", "trial:a=1/1 trial:b=0/1 trial:c=1/1 b-a@0.983 c-a@0.983 c-b@0.983 ", "98.33% interval"},
-		{renamed, "", "trial:trial=1/2 ", "--by names a key"},
+		{renamed, "", "trial:trial=1/2 ", "--by one to compare"},
 		{renamed, "effort", "trial:vm=1/1 trial:oci=0/1 oci-vm@0.950 ", ""},
 		{withChecks, "arm", "trial:vm=1/1 trial:oci=0/1 checks:checks=1/1 oci-vm@0.950 ", "checks has no episodes"},
 		{single, "", "episode:episode=1/1 ", ""},
@@ -191,7 +190,7 @@ func TestNamesStayText(t *testing.T) {
 	run := experiment(row{"\x1b[2J<b>vm", "\u202eico"}, row{"p", "f"})
 	run.Name = "</title><script>alert(1)</script>"
 	out := t.TempDir()
-	report, err := Write(t.Context(), []string{sealed(t, run)}, out, Options{Margin: 0.05})
+	report, err := write(t.Context(), shardsOf(run), out, Options{Margin: 0.05})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -205,7 +204,7 @@ func TestOnlyMockRunsAreCalledMock(t *testing.T) {
 	for _, mock := range []bool{true, false} {
 		run, out := mixed(), t.TempDir()
 		run.Mode, run.Mock = plan.Real, mock
-		report, err := Write(t.Context(), []string{sealed(t, run)}, out, Options{Margin: 0.05})
+		report, err := write(t.Context(), shardsOf(run), out, Options{Margin: 0.05})
 		page, _ := os.ReadFile(filepath.Join(out, PageFile))
 		if err != nil || report.Mock != mock || strings.Contains(report.Table(), "MOCK") != mock || strings.Contains(string(page), "MOCK") != mock {
 			t.Errorf("mock %v: %v\n%s", mock, err, report.Table())
@@ -215,7 +214,7 @@ func TestOnlyMockRunsAreCalledMock(t *testing.T) {
 
 func TestReportIsPrivateAndLabelled(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "new", "report")
-	if _, err := Write(t.Context(), []string{sealed(t, mixed())}, out, Options{Margin: 0.05}); err != nil {
+	if _, err := write(t.Context(), shardsOf(mixed()), out, Options{Margin: 0.05}); err != nil {
 		t.Fatal(err)
 	}
 	err := filepath.Walk(out, func(path string, info fs.FileInfo, err error) error {
@@ -232,11 +231,50 @@ func TestReportIsPrivateAndLabelled(t *testing.T) {
 	}
 }
 
-func TestOutCannotReachARunThroughALink(t *testing.T) {
-	run, link := sealed(t, mixed()), filepath.Join(t.TempDir(), "link")
-	if err := errors.Join(os.Mkdir(filepath.Join(run, "inner"), 0o700), os.Symlink(filepath.Join(run, "inner"), link)); err != nil {
-		t.Fatal(err)
+func TestAThirdKeyNarrowsNoInterval(t *testing.T) {
+	rows := []row{{"p", "f"}, {"p", "f"}, {"p", "p"}}
+	want := mustReport(t, "", experiment(twoArms, rows...))
+	for _, c := range []struct {
+		taskKey, flag string
+		tasks         int
+	}{{"task", "", 3}, {"problem", "", 3}, {"problem", "problem", 3}, {"task", "seed", 10}} {
+		run := experiment(twoArms, rows...)
+		var jobs []plan.Job
+		for seed := range 10 {
+			for _, job := range run.Stages[0].Jobs {
+				job.Key += fmt.Sprint(".", seed)
+				job.Values = []plan.Label{{Key: "seed", Name: fmt.Sprint(seed)}, {Key: c.taskKey, Name: job.Values[0].Name}, job.Values[1]}
+				jobs = append(jobs, job)
+			}
+		}
+		run.Stages[0].Jobs = jobs
+		got, err := build(shardsOf(run), Options{Task: c.flag, Margin: 0.05})
+		if err != nil || got.Comparisons[0].Tasks != c.tasks || got.Arms[0].Passed != 30 {
+			t.Fatalf("%+v: %v, %+v", c, err, got.Comparisons)
+		}
+		if c.tasks == 3 {
+			if !reflect.DeepEqual(got.Comparisons, want.Comparisons) || !reflect.DeepEqual(got.Arms[1].Rate, want.Arms[1].Rate) {
+				t.Errorf("%+v: got %+v, want %+v", c, got.Comparisons, want.Comparisons)
+			}
+			wantText(t, got.Table(), "3 tasks × 10 variants × 2 arms", "each value of "+c.taskKey+" is one task")
+		}
 	}
-	_, err := Write(t.Context(), []string{run}, filepath.Join(link, "a", "b"), Options{Margin: 0.05})
-	wantText(t, fmt.Sprint(err), "inside the run folder")
+}
+
+func TestAPreflightInsideAJobIsPaidFor(t *testing.T) {
+	run := experiment(twoArms, row{"p", "p"})
+	preflight := stage("preflight", "preflight", plan.Passed, "cost_usd", "1")
+	preflight.SpentUSD = 1
+	run.Stages[0].Jobs[0].Attempts[0].Stages = []plan.Result{preflight, done, yes}
+	if vm := mustReport(t, "", run).Arms[0]; *vm.CostUSD != 1.25 || vm.ChargedUSD != 1.25 {
+		t.Errorf("vm: %+v", vm)
+	}
+}
+
+func TestOnlyNoneAndAllAreShownAsSuch(t *testing.T) {
+	for share, want := range map[float64]string{0: "0.0%", 0.0001: "0.1%", 0.5: "50.0%", 0.9999: "99.9%", 1: "100.0%"} {
+		if got := percent(share); got != want {
+			t.Errorf("%v: got %s", share, got)
+		}
+	}
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"path/filepath"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,7 +10,7 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-// These build run folders that hold only a run.json, in shapes that would take a real run much arranging.
+// These build the content of a run.json, in shapes that would take a real run much arranging.
 
 func stage(id, uses string, status plan.Status, outputs ...string) plan.Result {
 	result := plan.Result{ID: id, Uses: uses, Status: status, Outputs: map[string]jsontext.Value{}}
@@ -75,30 +74,20 @@ func experiment(arms []string, rows ...[]string) plan.Run {
 	}
 }
 
-func sealed(t testing.TB, run plan.Run) string {
-	t.Helper()
-	dir := filepath.Join(t.TempDir(), "run")
-	if err := record.WriteJSON(filepath.Join(dir, plan.RunFile), run); err != nil {
-		t.Fatal(err)
+func shardsOf(runs ...plan.Run) (shards []Shard) {
+	for _, run := range runs {
+		shards = append(shards, Shard{Shard: run.Shard, Status: run.Status, run: run})
 	}
-	if _, err := record.Seal(dir); err != nil {
-		t.Fatal(err)
-	}
-	return dir
+	return shards
 }
 
-func reportOn(t *testing.T, by string, runs ...plan.Run) (Report, error) {
-	t.Helper()
-	var dirs []string
-	for _, run := range runs {
-		dirs = append(dirs, sealed(t, run))
-	}
-	return Write(t.Context(), dirs, t.TempDir(), Options{By: by, Margin: 0.05})
+func reportOn(by string, runs ...plan.Run) (Report, error) {
+	return build(shardsOf(runs...), Options{By: by, Margin: 0.05})
 }
 
 func mustReport(t *testing.T, by string, runs ...plan.Run) Report {
 	t.Helper()
-	report, err := reportOn(t, by, runs...)
+	report, err := reportOn(by, runs...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,25 +26,25 @@ type Shard struct {
 	sums record.Sums
 }
 
-// openShards gives the folders in the order of their shards, if they are parts of one run.
-func openShards(ctx context.Context, dirs []string) ([]Shard, error) {
-	var shards []Shard
-	for _, dir := range dirs {
-		shard, err := openShard(dir)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			return nil, err
+const maxShards = 100_000
+
+// arrange puts the shards in order, if they are parts of one run.
+func arrange(shards []Shard) error {
+	for i, shard := range shards {
+		if shard.Index < 0 || shard.Index >= shard.Count || shard.Count > maxShards {
+			return fmt.Errorf("%s says that it is shard %d of %d, which no run can be", shard.dir, shard.Index, shard.Count)
 		}
-		for _, other := range shards {
+		for _, other := range shards[:i] {
 			if conflict := other.conflict(shard); conflict != "" {
-				return nil, wrongCall("%s and %s %s; report on each by itself", other.dir, dir, conflict)
+				return wrongCall("%s and %s %s; report on each by itself", other.dir, shard.dir, conflict)
 			}
 		}
-		shards = append(shards, shard)
 	}
 	slices.SortFunc(shards, func(a, b Shard) int { return cmp.Compare(a.Index, b.Index) })
-	return shards, nil
+	return nil
 }
 
+// openShard believes a run.json only if the folder matches its seal and the journal adds up to it.
 func openShard(dir string) (Shard, error) {
 	// Hashing a folder that is no run, such as a home folder, would take long.
 	if _, err := os.Stat(filepath.Join(dir, record.NoTrainingFile)); err != nil {
@@ -58,17 +57,12 @@ func openShard(dir string) (Shard, error) {
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		return Shard{}, fmt.Errorf("%s does not match its seal: %s; `cuaplan verify` lists every difference", dir, plain.Line(first))
 	}
-	run, err := plan.ReadRun(dir)
+	run, err := plan.Verify(dir)
 	if err != nil {
-		return Shard{}, err
-	}
-	if share := run.Shard; share.Index < 0 || share.Index >= share.Count || share.Count > maxShards {
-		return Shard{}, fmt.Errorf("%s says that it is shard %d of %d, which no run can be", dir, share.Index, share.Count)
+		return Shard{}, fmt.Errorf("%s does not verify, so no rate can be taken from it: %w", dir, err)
 	}
 	return Shard{Shard: run.Shard, Status: run.Status, Seal: seal, dir: dir, run: run, sums: sums}, nil
 }
-
-const maxShards = 100_000
 
 func notARun(dir string) error {
 	return wrongCall("%s is not a run folder; name the folder that holds %s, or one such folder for each shard", dir, plan.RunFile)

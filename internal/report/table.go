@@ -31,7 +31,7 @@ func (r Report) Table() string {
 
 func (g *Group) printArms(out *strings.Builder) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%s\tpassed\tnot passed\tnot measured\tpass rate\t95%% interval\tworst to best\test. cost\ttime\n", plain.Line(cmp.Or(g.By, defaultKey)))
+	fmt.Fprintf(table, "%s\tpassed\tnot passed\tnot measured\tpass rate\t95%% interval\tworst to best\test. cost\ttime\n", plain.Line(cmp.Or(g.By, armKey)))
 	for _, arm := range g.Arms {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\t%s\t%s\t%s\n",
 			plain.Line(arm.Name), arm.Passed, arm.NotPassed, arm.NotMeasured, arm.RateText(),

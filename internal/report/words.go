@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -14,7 +16,13 @@ import (
 
 const mockWarning = "MOCK RUN: no real model took part, so these numbers say nothing about one."
 
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+// percent keeps 0.0% and 100.0% for none and all.
+func percent(share float64) string {
+	if share > 1e-9 && share < 1-1e-9 {
+		share = min(max(share, 0.001), 0.999)
+	}
+	return fmt.Sprintf("%.1f%%", 100*share)
+}
 
 // points shows a difference of two shares.
 func points(difference float64) string {
@@ -94,6 +102,9 @@ func (c Comparison) Explain(margin float64) []string {
 
 // Size says how many jobs of what shape the group has.
 func (g *Group) Size() string {
-	return fmt.Sprintf("%s × %s × %s",
-		plain.Count(len(g.Tasks), "task"), plain.Count(len(g.Arms), "arm"), plain.Count(len(g.Tasks[0].Cells[0]), "repeat"))
+	size := []string{plain.Count(len(g.tasks), "task"), plain.Count(len(g.Arms), "arm"), plain.Count(len(g.Rows[0].Cells[0]), "repeat")}
+	if variants := len(g.tasks[0]); variants > 1 {
+		size = slices.Insert(size, 1, plain.Count(variants, "variant"))
+	}
+	return strings.Join(size, " × ")
 }

@@ -26,11 +26,11 @@ type Difference struct {
 //
 // Jobs are not lost at random: a long, failing episode is the likeliest to run out of budget. So
 // the verdict rests on WithUnmeasured, and stands however the unmeasured jobs would have ended.
-func Compare(baseline, arm []Tally, margin float64, comparisons int) Difference {
+func Compare(baseline, arm []Task, margin float64, comparisons int) Difference {
 	var paired, worst, best []float64
 	for i, task := range arm {
-		if task.Measured() > 0 && baseline[i].Measured() > 0 {
-			paired = append(paired, task.Rate()-baseline[i].Rate())
+		if difference := task.less(baseline[i]); difference != nil {
+			paired = append(paired, *difference)
 		}
 		worst = append(worst, task.worst()-baseline[i].best())
 		best = append(best, task.best()-baseline[i].worst())
@@ -46,6 +46,17 @@ func Compare(baseline, arm []Tally, margin float64, comparisons int) Difference 
 		Tasks: len(paired), Difference: meanOf(paired), Interval: interval, Confidence: confidence,
 		WithUnmeasured: widened, Verdict: widened.Verdict(margin),
 	}
+}
+
+// less is the mean difference over the variants that were measured on both arms, or nil if there are none.
+func (t Task) less(baseline Task) *float64 {
+	var differences []float64
+	for i, variant := range t {
+		if variant.Measured() > 0 && baseline[i].Measured() > 0 {
+			differences = append(differences, variant.Rate()-baseline[i].Rate())
+		}
+	}
+	return meanOf(differences)
 }
 
 // Verdict reads an interval of a difference.

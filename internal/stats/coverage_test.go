@@ -99,7 +99,7 @@ func TestRateCoverage(t *testing.T) {
 				for i := range tasks {
 					tasks[i] = w.play(w.random.Float64(), rate)
 				}
-				got := Estimate(tasks)
+				got := rateOf(tasks)
 				return *got.PassRate, got.Interval
 			}))
 		}
@@ -117,7 +117,7 @@ func TestDifferenceCoverage(t *testing.T) {
 					difficulty := w.random.Float64()
 					baseline[i], arm[i] = w.play(difficulty, rates[0]), w.play(difficulty, rates[1])
 				}
-				got := Compare(baseline, arm, 0.05, 1)
+				got := compare(baseline, arm, 0.05, 1)
 				return *got.Difference, got.Interval
 			}))
 		}
@@ -130,7 +130,7 @@ func TestExactCoverageAtEveryRate(t *testing.T) {
 	for _, tasks := range []int{10, 20, 47, 200} {
 		intervals := make([]Interval, tasks+1)
 		for passed := range intervals {
-			intervals[passed] = Estimate(slices.Concat(times(passed, pass), times(tasks-passed, fail))).Interval
+			intervals[passed] = rateOf(slices.Concat(times(passed, pass), times(tasks-passed, fail))).Interval
 		}
 		least := 1.0
 		for rate := 0.0005; rate < 1; rate += 0.001 {
@@ -161,7 +161,7 @@ func TestLosingFailuresMakesNoDifference(t *testing.T) {
 				arm[i] = missing
 			}
 		}
-		got := Compare(baseline, arm, 0.05, 1)
+		got := compare(baseline, arm, 0.05, 1)
 		if got.Interval.Verdict(0.05) == Different {
 			naive++
 		}
@@ -191,7 +191,7 @@ func TestWithUnmeasuredHoldsTheIntervalOfTheWholeRun(t *testing.T) {
 					known[arm] = append(known[arm], task)
 				}
 			}
-			got, want := Compare(known[0], known[1], 0.05, 1).WithUnmeasured, Compare(whole[0], whole[1], 0.05, 1).Interval
+			got, want := compare(known[0], known[1], 0.05, 1).WithUnmeasured, compare(whole[0], whole[1], 0.05, 1).Interval
 			if got.Low > want.Low+1e-8 || got.High < want.High-1e-8 {
 				t.Fatalf("%v: %v does not hold %v", w, got, want)
 			}

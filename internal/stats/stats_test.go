@@ -39,7 +39,7 @@ func TestRateMatchesPublishedWilsonIntervals(t *testing.T) {
 		// Likewise Wilson's upper limit is 0.9341; at 0.9469, three failures or more in 16 have a chance of 5%.
 		"Ligarden 2010": {13, 16, Interval{0.5699, 0.9469}},
 	} {
-		got := Estimate(slices.Concat(times(c.passed, pass), times(c.tasks-c.passed, fail)))
+		got := rateOf(slices.Concat(times(c.passed, pass), times(c.tasks-c.passed, fail)))
 		if !near(got.Interval, c.want, 4) {
 			t.Errorf("%s: got %.4f, want %.4f", source, got.Interval, c.want)
 		}
@@ -58,7 +58,7 @@ func TestDifferenceMatchesPublishedTangoIntervals(t *testing.T) {
 		"three pairs, one way":  {[4]int{0, 3, 0, 0}, Interval{-0.1230, 1}, 4},
 	} {
 		baseline, arm := table(c.cells[0], c.cells[1], c.cells[2], c.cells[3])
-		if got := Compare(baseline, arm, 0.05, 1); !near(got.Interval, c.want, c.digits) {
+		if got := compare(baseline, arm, 0.05, 1); !near(got.Interval, c.want, c.digits) {
 			t.Errorf("%s: got %.4f, want %.4f", source, got.Interval, c.want)
 		}
 	}
@@ -72,10 +72,10 @@ func TestRepeatsThatAgreeAddNothing(t *testing.T) {
 		}
 		return out
 	}
-	if once, often := Estimate(arm).Interval, Estimate(repeated(arm)).Interval; once != often {
+	if once, often := rateOf(arm).Interval, rateOf(repeated(arm)).Interval; once != often {
 		t.Errorf("rate: %v once, %v repeated", once, often)
 	}
-	if once, often := Compare(baseline, arm, 0.05, 1), Compare(repeated(baseline), repeated(arm), 0.05, 1); once.Interval != often.Interval {
+	if once, often := compare(baseline, arm, 0.05, 1), compare(repeated(baseline), repeated(arm), 0.05, 1); once.Interval != often.Interval {
 		t.Errorf("difference: %v once, %v repeated", once.Interval, often.Interval)
 	}
 }
@@ -83,7 +83,7 @@ func TestRepeatsThatAgreeAddNothing(t *testing.T) {
 func TestTasksThatAllAgreeLeaveRoomForOthers(t *testing.T) {
 	for _, task := range []Tally{{Passed: 9}, {NotPassed: 9}, {Passed: 3, NotPassed: 6}} {
 		tasks := times(10, task)
-		for _, interval := range []Interval{Estimate(tasks).Interval, Compare(tasks, tasks, 0.05, 1).Interval} {
+		for _, interval := range []Interval{rateOf(tasks).Interval, compare(tasks, tasks, 0.05, 1).Interval} {
 			if interval.High-interval.Low < 0.25 {
 				t.Errorf("ten tasks of %+v give %.3f", task, interval)
 			}
@@ -92,11 +92,11 @@ func TestTasksThatAllAgreeLeaveRoomForOthers(t *testing.T) {
 }
 
 func TestEstimateWeighsTasksAlikeAndBoundsTheUnmeasured(t *testing.T) {
-	got := Estimate([]Tally{{Passed: 4}, {NotPassed: 1, NotMeasured: 3}, {NotMeasured: 4}, {Passed: 1, NotPassed: 3}})
+	got := rateOf([]Tally{{Passed: 4}, {NotPassed: 1, NotMeasured: 3}, {NotMeasured: 4}, {Passed: 1, NotPassed: 3}})
 	if got.Tasks != 3 || *got.PassRate != 1.25/3 || got.WorstCase != 5.0/16 || got.BestCase != 12.0/16 {
 		t.Errorf("got %+v with rate %v", got, *got.PassRate)
 	}
-	if none := Estimate(times(5, missing)); none != (Rate{Interval: Interval{0, 1}, BestCase: 1}) {
+	if none := rateOf(times(5, missing)); none != (Rate{Interval: Interval{0, 1}, BestCase: 1}) {
 		t.Errorf("with nothing measured: %+v", none)
 	}
 }
@@ -122,8 +122,40 @@ func TestVerdicts(t *testing.T) {
 	} {
 		baseline, arm := table(c.cells[0], c.cells[1], c.cells[2], c.cells[3])
 		baseline, arm = append(baseline, times(c.lost, pass)...), append(arm, times(c.lost, missing)...)
-		if got := Compare(baseline, arm, 0.05, c.comparisons); got.Verdict != c.want {
+		if got := compare(baseline, arm, 0.05, c.comparisons); got.Verdict != c.want {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
+	}
+}
+
+// rateOf and compare take tasks of one variant.
+func rateOf(tasks []Tally) Rate { return Estimate(varied(tasks, 1)) }
+
+func compare(baseline, arm []Tally, margin float64, comparisons int) Difference {
+	return Compare(varied(baseline, 1), varied(arm, 1), margin, comparisons)
+}
+
+func varied(tallies []Tally, variants int) (tasks []Task) {
+	for _, tally := range tallies {
+		tasks = append(tasks, times(variants, tally))
+	}
+	return tasks
+}
+
+func TestVariantsThatAgreeNarrowNothing(t *testing.T) {
+	baseline, arm := []Tally{pass, pass, fail, pass}, []Tally{fail, pass, fail, fail}
+	if once, often := rateOf(arm), Estimate(varied(arm, 9)); once.Interval != often.Interval || often.Tasks != 4 {
+		t.Errorf("%+v became %+v", once, often)
+	}
+	if once, often := compare(baseline, arm, 0.05, 1), Compare(varied(baseline, 9), varied(arm, 9), 0.05, 1); once.Interval != often.Interval {
+		t.Errorf("%+v became %+v", once, often)
+	}
+}
+
+// The arms are the same, and the second variant is the hard one. Losing it on one arm must not favour that arm.
+func TestArmsArePairedByVariant(t *testing.T) {
+	got := Compare([]Task{{pass, fail}}, []Task{{pass, missing}}, 0.05, 1)
+	if got.Tasks != 1 || *got.Difference != 0 {
+		t.Errorf("got %+v", got)
 	}
 }
