@@ -1,4 +1,7 @@
-"""Times `cuaplan report` beside sha256sum, and its page beside an empty one, for 2,000 and 10,000 episodes."""
+"""Times `cuaplan report` beside sha256sum, and its page beside an empty one.
+
+Each argument is a number of episodes; the default is 2,000.
+"""
 
 import json
 import os
@@ -73,7 +76,7 @@ def compare(cuaplan: str, episodes: int, folder: Path) -> None:
 def main() -> None:
     if not shutil.which("chromium"):
         sys.exit("this benchmark needs chromium on PATH")
-    for episodes in [int(argument) for argument in sys.argv[1:]] or [2000, 10000]:
+    for episodes in [int(argument) for argument in sys.argv[1:]] or [2000]:
         with tempfile.TemporaryDirectory() as folder:
             compare(os.path.abspath(os.environ["CUAPLAN"]), episodes, Path(folder))
 

@@ -24,6 +24,9 @@ type Group struct {
 	byKey map[string]*Job
 }
 
+// Unmeasured counts the jobs that have no result.
+func (g *Group) Unmeasured() int { return Cell(g.jobs).tally().NotMeasured }
+
 // Row is the jobs that agree on every matrix key but the one compared: a task, or one variant of it.
 type Row struct {
 	Name string

@@ -43,8 +43,10 @@ func (g *Group) notes(note func(format string, args ...any)) {
 		note("%s has no episodes: its rate is that of jobs whose stages all passed, and says nothing of a model.", g.ID)
 	}
 	if len(g.VariantKeys) > 0 {
-		note("In %s, each value of %s is one task and counts once, over all its values of %s. --task names another key for the tasks, and --by one to compare.",
-			g.ID, g.TaskKey, strings.Join(g.VariantKeys, " and "))
+		note("In %s, the key %q names the tasks (--task changes that). Each counts once, as its mean over %s.", g.ID, g.TaskKey, strings.Join(g.VariantKeys, " and "))
+		if g.By == "" {
+			note("The jobs of %s are one arm; --by names a key to compare.", g.ID)
+		}
 	}
 	if len(g.tasks) == 1 && len(g.jobs) > len(g.Arms) {
 		note("%s has one task. Intervals are about tasks in general, so its repeats leave them wide.", g.ID)
@@ -61,7 +63,7 @@ func (g *Group) notes(note func(format string, args ...any)) {
 		note("In %s of %s, a stage did not pass after the result was settled, which stands. The first is %s: %s",
 			plain.Count(len(troubled), "job"), g.ID, troubled[0].Key, plain.Short(troubled[0].laterTrouble(), maxReason))
 	}
-	if lost := Cell(g.jobs).tally().NotMeasured; lost > 0 {
+	if lost := g.Unmeasured(); lost > 0 {
 		example := g.typicalLoss()
 		note("%s of %s not measured, such as %s: %s", plain.Count(lost, "job"), g.ID, example.Key, plain.Short(example.Reason, maxReason))
 	}

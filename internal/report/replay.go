@@ -2,18 +2,13 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
@@ -48,26 +43,6 @@ type replay struct {
 	// Stages has only ids, statuses and messages.
 	Stages  []plan.Result `json:"stages"`
 	Episode *played       `json:"episode"`
-}
-
-// played leaves out the account, the endpoint and the slot, which a reader of the page does not need.
-type played struct {
-	Dir         string          `json:"dir"`
-	Instruction string          `json:"instruction"`
-	Ending      episode.Ending  `json:"ending"`
-	FinalText   string          `json:"final_text"`
-	Screen      contract.Screen `json:"screen"`
-	episode.Bill
-	Seconds float64        `json:"seconds"`
-	Steps   []episode.Step `json:"steps"`
-	Answers []answer       `json:"answers"`
-}
-
-type answer struct {
-	Checker  string  `json:"checker"`
-	Passed   bool    `json:"passed"`
-	Score    float64 `json:"score"`
-	Evidence string  `json:"evidence"`
 }
 
 // writeTask saves a row's episodes as a script, the one kind of file that a page opened from disk may load.
@@ -124,69 +99,4 @@ func replaysOf(job *Job, column int, outDir string) ([]replay, error) {
 		}
 	}
 	return replays, nil
-}
-
-// holds says that a file is under the seal. Nothing else is read, wherever a record may point.
-func (s *Shard) holds(dir, name string) bool { return s.sums[path.Join(dir, name)] != "" }
-
-func (s *Shard) readEpisode(stage plan.Result, attempt plan.Attempt, outDir string) (*played, error) {
-	dir := filepath.Join(s.dir, stage.Dir)
-	saved, err := episode.Read(dir)
-	if err != nil {
-		return nil, err
-	}
-	steps, err := episode.Steps(dir)
-	if err != nil {
-		return nil, err
-	}
-	for i := range steps {
-		for _, name := range []*string{&steps[i].Seen, &steps[i].After} {
-			if *name, err = s.copyScreenshot(path.Join(stage.Dir, *name), outDir); err != nil {
-				return nil, fmt.Errorf("copying a screenshot into the report: %w", err)
-			}
-		}
-	}
-	answers, err := s.readAnswers(attempt, saved.ID)
-	return &played{
-		Dir: stage.Dir, Instruction: saved.Instruction, Ending: saved.Ending, FinalText: saved.FinalText, Screen: saved.Contract.Screen,
-		Bill: saved.Bill, Seconds: stage.Seconds, Steps: steps, Answers: answers,
-	}, err
-}
-
-func (s *Shard) readAnswers(attempt plan.Attempt, episodeID string) ([]answer, error) {
-	var answers []answer
-	for _, stage := range attempt.Stages {
-		if !isChecker(stage) || !answered(stage) || !s.holds(stage.Dir, episode.VerdictFile) {
-			continue
-		}
-		verdict, err := episode.ReadVerdict(filepath.Join(s.dir, stage.Dir))
-		if err != nil {
-			return nil, err
-		}
-		if verdict.EpisodeID == episodeID {
-			answers = append(answers, answer{stage.ID, verdict.Passed, verdict.Score, verdict.Evidence})
-		}
-	}
-	return answers, nil
-}
-
-// copyScreenshot gives the copy's path from the page. It is named by its digest, so equal pictures are stored once.
-func (s *Shard) copyScreenshot(name, outDir string) (string, error) {
-	digest := s.sums[name]
-	if digest == "" {
-		return "", nil
-	}
-	copied := path.Join(screenshotsDir, digest+".png")
-	to, err := os.OpenFile(filepath.Join(outDir, copied), os.O_WRONLY|os.O_CREATE|os.O_EXCL, ownerOnly)
-	if errors.Is(err, fs.ErrExist) {
-		return copied, nil
-	} else if err != nil {
-		return "", err
-	}
-	from, err := os.Open(filepath.Join(s.dir, name))
-	if err == nil {
-		defer from.Close()
-		_, err = io.Copy(to, from)
-	}
-	return copied, errors.Join(err, to.Close())
 }

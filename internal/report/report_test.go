@@ -171,7 +171,7 @@ func TestArmsOfOtherShapes(t *testing.T) {
 	}{
 		{experiment(row{"vm"}, row{"p"}, row{"f"}), "", "trial:vm=1/2 ", ""},
 		{experiment(row{"a", "b", "c"}, row{"p", "f", "p"}), "", "trial:a=1/1 trial:b=0/1 trial:c=1/1 b-a@0.983 c-a@0.983 c-b@0.983 ", "98.33% interval"},
-		{renamed, "", "trial:trial=1/2 ", "--by one to compare"},
+		{renamed, "", "trial:trial=1/2 ", "--by names a key"},
 		{renamed, "effort", "trial:vm=1/1 trial:oci=0/1 oci-vm@0.950 ", ""},
 		{withChecks, "arm", "trial:vm=1/1 trial:oci=0/1 checks:checks=1/1 oci-vm@0.950 ", "checks has no episodes"},
 		{single, "", "episode:episode=1/1 ", ""},
@@ -256,7 +256,7 @@ func TestAThirdKeyNarrowsNoInterval(t *testing.T) {
 			if !reflect.DeepEqual(got.Comparisons, want.Comparisons) || !reflect.DeepEqual(got.Arms[1].Rate, want.Arms[1].Rate) {
 				t.Errorf("%+v: got %+v, want %+v", c, got.Comparisons, want.Comparisons)
 			}
-			wantText(t, got.Table(), "3 tasks × 10 variants × 2 arms", "each value of "+c.taskKey+" is one task")
+			wantText(t, got.Table(), "3 tasks × 10 variants × 2 arms", `the key "`+c.taskKey+`" names the tasks`)
 		}
 	}
 }
@@ -267,6 +267,25 @@ func TestAPreflightInsideAJobIsPaidFor(t *testing.T) {
 	preflight.SpentUSD = 1
 	run.Stages[0].Jobs[0].Attempts[0].Stages = []plan.Result{preflight, done, yes}
 	if vm := mustReport(t, "", run).Arms[0]; *vm.CostUSD != 1.25 || vm.ChargedUSD != 1.25 {
+		t.Errorf("vm: %+v", vm)
+	}
+}
+
+func TestAnEpisodeThatACrashCutOffIsCounted(t *testing.T) {
+	run := experiment(twoArms, row{"p", "p"})
+	run.Stages[0].Jobs[0].Attempts[0] = plan.Attempt{Status: plan.Interrupted, Stages: []plan.Result{
+		{ID: "episode", Uses: episodeStage, Status: plan.Error, CutOff: true, Dir: "episode", SpentUSD: 2},
+	}}
+	shards, name := shardsOf(run), "episode/"+episode.RecordFile
+	shards[0].dir, shards[0].sums = t.TempDir(), record.Sums{name: "a digest"}
+	if err := record.WriteJSON(filepath.Join(shards[0].dir, name), episode.Record{Header: run.Header, Steps: 3, APISeconds: 7}); err != nil {
+		t.Fatal(err)
+	}
+	report, err := build(shards, Options{Margin: 0.05})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if vm := report.Arms[0]; vm.Steps != 3 || vm.APISeconds != 7 || vm.CostUSD != nil || vm.ChargedUSD != 2 || vm.Endings[episode.Interrupted] != 1 {
 		t.Errorf("vm: %+v", vm)
 	}
 }

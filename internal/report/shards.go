@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,6 +64,9 @@ func openShard(dir string) (Shard, error) {
 	}
 	return Shard{Shard: run.Shard, Status: run.Status, Seal: seal, dir: dir, run: run, sums: sums}, nil
 }
+
+// holds says that a file is under the seal. Nothing else is read, wherever a record may point.
+func (s *Shard) holds(dir, name string) bool { return s.sums[path.Join(dir, name)] != "" }
 
 func notARun(dir string) error {
 	return wrongCall("%s is not a run folder; name the folder that holds %s, or one such folder for each shard", dir, plan.RunFile)

@@ -59,6 +59,7 @@ func filters(page *tab) {
 func sideBySide(page *tab) {
 	page.click(`a[href="#task=2"]`)
 	page.wantText(".pane:first-child", "Step 1 of 5", "I renamed the folder", "Yes", "allowed", "click(", "Tokens out")
+	page.wantText(".pane:last-child .instruction", "Miss on one arm. [oci]")
 	page.wantText(".pane:last-child .claim", "It is renamed.")
 	page.wantText(".pane:last-child .answer", "No", "drafts")
 	page.want(`[...document.images].map(image => image.naturalWidth).join()`, "1920,1920")
@@ -112,7 +113,7 @@ func blockedAndUnmeasured(page *tab) {
 func textStaysText(page *tab) {
 	page.wantText(".tasks", "<img src=x onerror=window.ran=1>", "</script><script>window.ran=1</script>")
 	page.click(`a[href="#task=6"]`)
-	page.wantText("#instruction", "</script><script>window.ran=1</script>")
+	page.wantText(".instruction", "</script><script>window.ran=1</script>")
 	page.wantText(".step", `<img src=x onerror=window.ran=1>\u001b[2J\u202e`, "/script>")
 	page.wantText(".claim", "<script>window.ran=1</script>")
 	page.want(`window.ran + "," + document.querySelectorAll("img[src=x], main script").length`, "undefined,0")

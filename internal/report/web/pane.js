@@ -13,18 +13,19 @@ function frameCount({ episode }) {
 }
 
 // summaryOf is the part of a pane that no step changes.
-function summaryOf(replay, chooser) {
+function summaryOf(replay, chooser, withInstruction) {
   const { episode } = replay;
   const totals = episode && `${episode.steps.length} step${episode.steps.length === 1 ? "" : "s"} · ${seconds(episode.seconds)} · est. ${cost(episode)}`;
   return [
-    html("div", { class: "toolbar" }, chooser, badge(replay.outcome), replay.earlier && badge("earlier", "earlier attempt"), episode && quiet(totals)),
+    html("div", { class: "toolbar" }, chooser, badge(replay.outcome), replay.earlier && badge("earlier", "earlier attempt"), episode && quiet(totals),
+      withInstruction && episode && html("p", { class: "words instruction" }, episode.instruction)),
     episode ? claimsOf(replay) : html("p", { class: "words" }, replay.reason || "This job has no episode."),
   ];
 }
 
 function claimsOf({ episode, outcome, reason }) {
   const answers = episode.answers.flatMap((answer) => [
-    html("p", {}, html("b", {}, answer.passed ? "Yes" : "No"), html("span", { class: "quiet" }, ` ${answer.checker}, score ${answer.score}`)),
+    html("p", {}, html("b", {}, answer.passed ? "Yes" : "No"), html("span", { class: "quiet" }, ` · ${answer.checker} · score ${answer.score}`)),
     answer.evidence && html("pre", {}, answer.evidence.trim()),
   ]);
   const unexplained = outcome === "not_measured" || answers.length === 0;

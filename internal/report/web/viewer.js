@@ -61,8 +61,10 @@ function firstPair() {
 function show(replays) {
   shown = replays;
   setText("task-name", task.name);
-  setText("instruction", [...new Set(shown.map((r) => r.episode?.instruction).filter(Boolean))].join("\n"));
-  setText("panes", shown.map((replay, i) => html("section", { class: "pane card" }, summaryOf(replay, chooserOf(i)), stagesOf(replay))));
+  // Arms that were told different things each show their own instruction.
+  const instructions = [...new Set(shown.map((r) => r.episode?.instruction).filter(Boolean))], differ = instructions.length > 1;
+  setText("instruction", !differ && instructions[0]);
+  setText("panes", shown.map((replay, i) => html("section", { class: "pane card" }, summaryOf(replay, chooserOf(i), differ), stagesOf(replay))));
   byId("pairing").hidden = task.replays.length < 2;
   byId("side-by-side").checked = shown.length > 1;
   const frames = Math.max(...shown.map(frameCount)), steps = Math.max(...shown.map((r) => r.episode?.steps.length ?? 0));
