@@ -43,7 +43,8 @@ func NewClient(ctx context.Context, config aws.Config, caller Identity, c contra
 	}
 	endpoint := endpointAt(resolved.URI, options.BaseEndpoint != nil)
 	if caller.Endpoint.IsMock() {
-		if endpoint.Kind == AWS {
+		// The mock serves both on one port. Any other address could be a real model's, such as a VPC endpoint.
+		if endpoint.URL != caller.Endpoint.URL {
 			return nil, fmt.Errorf("STS is the mock but Bedrock is %s, and the mock never unlocks real calls; %s", endpoint.URL, sameSide)
 		}
 		endpoint.Kind = Mock

@@ -160,6 +160,10 @@ func TestTheMockAndARealEndpointDoNotMix(t *testing.T) {
 		t.Error("the mock's STS unlocked AWS")
 	}
 	config, _ := serve(t, answer(finished))
+	if _, err := NewClient(t.Context(), config, mockCaller, contract.Default()); err == nil {
+		t.Error("the mock's STS unlocked a custom endpoint")
+	}
+	mockCaller.Endpoint.URL = *config.BaseEndpoint
 	if _, failure := invoke(t.Context(), t, config, mockCaller); failure == nil {
 		t.Error("a real answer was taken for the mock's")
 	}

@@ -87,6 +87,9 @@ func whyStopped(ctx context.Context) string {
 	}
 }
 
+// brokenBinding allows for the two ways in which this message has been reported.
+var brokenBinding = regexp.MustCompile("(?i)invalid `?signature`? in `?thinking`? block")
+
 func explainRefusal(service string, status int, refusal smithy.APIError) *Failure {
 	code, said := refusal.ErrorCode(), refusal.ErrorMessage()
 	remedy, known := notRun[code]
@@ -94,7 +97,7 @@ func explainRefusal(service string, status int, refusal smithy.APIError) *Failur
 	switch {
 	case !known:
 		remedy = tryLater
-	case code == "ValidationException" && strings.Contains(said, "Invalid `signature` in `thinking` block"):
+	case code == "ValidationException" && brokenBinding.MatchString(said):
 		failure.BindingRefused = true
 		remedy = "the history or a signature changed on its way, so remove any proxy that rewrites requests or responses"
 	case code == "ValidationException" && strings.Contains(strings.ToLower(said), "filter"):
