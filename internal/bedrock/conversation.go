@@ -99,9 +99,12 @@ func (v *Conversation) Hear(response Response) {
 	v.add(`,{"role":"assistant","content":%s}`, []byte(response.Content))
 	v.flush()
 	v.calls = response.Calls
-	u, most := response.Usage, v.contract.MaxTokens
-	reported := countOr(u.InputTokens, 0) + countOr(u.CacheWriteTokens, 0) + countOr(u.CacheReadTokens, 0)
-	v.tokens = max(v.tokens, reported) + max(countOr(u.OutputTokens, most), min(len(response.Content), most))
+	// The endpoint's own count replaces the bound, whose slack would otherwise add up from step to step.
+	if reported, whole := response.Usage.input(); whole || reported > v.tokens {
+		v.tokens = reported
+	}
+	most := v.contract.MaxTokens
+	v.tokens += max(countOr(response.Usage.OutputTokens, most), min(len(response.Content), most))
 }
 
 // frame gives the bytes of the next user message before and after its image's data.

@@ -181,3 +181,24 @@ func TestALaterScreenshotMayTakeAllTheRoomThatIsLeft(t *testing.T) {
 		v.Hear(oddTurn(t))
 	}
 }
+
+func TestTheBoundFollowsTheEndpointsCount(t *testing.T) {
+	c := contract.Default()
+	c.Cache = false
+	signed := jsontext.Value(`[{"type":"thinking","signature":"` + strings.Repeat("x", 8000) + `"}]`)
+	v, exact := NewConversation(c, "Go.", c.MaxSteps, false), 1250
+	for step := 1; step <= c.MaxSteps; step++ {
+		exact += c.Screen.Tokens() + 50
+		bound := v.Ask(Image{}).MostInputTokens
+		if bound < exact || bound > exact+8000 {
+			t.Errorf("step %d has %d tokens, and the bound is %d", step, exact, bound)
+		}
+		dearest := Usage{InputTokens: new(0), CacheWriteTokens: new(exact), CacheReadTokens: new(0), OutputTokens: &c.MaxTokens}
+		if cost, most := *ListPrices().Cost(dearest, false), ListPrices().MostForCall(c, exact); cost > most {
+			t.Errorf("step %d can cost $%v, and the most is $%v", step, cost, most)
+		}
+		dearest.OutputTokens = new(1500)
+		v.Hear(Response{Content: signed, Calls: []ToolCall{{ID: "a"}}, Usage: dearest})
+		exact += 1500
+	}
+}

@@ -25,6 +25,12 @@ func (u Usage) Plus(other Usage) Usage {
 	}
 }
 
+// input is the size of the request, and whether all three counts were there to tell it.
+func (u Usage) input() (tokens int, whole bool) {
+	return countOr(u.InputTokens, 0) + countOr(u.CacheWriteTokens, 0) + countOr(u.CacheReadTokens, 0),
+		u.InputTokens != nil && u.CacheWriteTokens != nil && u.CacheReadTokens != nil
+}
+
 func countOr(count *int, absent int) int {
 	if count == nil {
 		return absent
@@ -56,12 +62,9 @@ func (p Prices) Cost(u Usage, marked bool) *float64 {
 }
 
 // MostForCall is the cost of a call if all its input is billed at the highest price and it uses all of max_tokens.
+// That price counts without markers too, since the endpoint may cache of its own accord.
 func (p Prices) MostForCall(c contract.Contract, inputTokens int) float64 {
-	price := p.Input
-	if c.Cache {
-		price = max(price, p.CacheWrite, p.CacheRead)
-	}
-	return dollars(inputTokens, price) + dollars(c.MaxTokens, p.Output)
+	return dollars(inputTokens, max(p.Input, p.CacheWrite, p.CacheRead)) + dollars(c.MaxTokens, p.Output)
 }
 
 // MostForConversation is the sum of MostForCall over that many calls.
@@ -81,7 +84,7 @@ func dollars(tokens int, price float64) float64 { return float64(tokens) * price
 
 // openingTokens bounds what precedes the first screenshot. A token holds at least a byte of text.
 func openingTokens(c contract.Contract, instruction string) int {
-	const toolDefinition = 3000 // the endpoint's own description of the tool, with room to spare
+	const toolDefinition = 3000 // the endpoint's own words on the tool are documented as about 1,250
 	return toolDefinition + len(c.SystemPrompt) + len(instruction)
 }
 
