@@ -70,7 +70,7 @@ func (c Contract) Check() error {
 func (c Contract) OrLargest() Contract {
 	c.MaxSteps, c.MaxTokens = cmp.Or(min(c.MaxSteps, maxImages), maxImages), cmp.Or(c.MaxTokens, maxOutputTokens)
 	if c.Screen.Tokens() == 0 {
-		c.Screen = Screen{2560, 1440}
+		c.Screen = Screen{unscaledSide, 1456} // unscaledTokens
 	}
 	return c
 }
@@ -79,20 +79,6 @@ func (c Contract) OrLargest() Contract {
 func CheckRegion(region string) error {
 	if !regionName.MatchString(region) {
 		return fmt.Errorf("%q is not the name of an AWS region; use one such as us-east-1", region)
-	}
-	return nil
-}
-
-// Check refuses a screen that the endpoint would scale or reject in a request with that many screenshots.
-func (s Screen) Check(screenshots int) error {
-	side := max(s.Width, s.Height)
-	switch {
-	case min(s.Width, s.Height) < 1:
-		return errors.New("the screen's width and height must be above 0")
-	case side > unscaledSide || s.Tokens() > unscaledTokens:
-		return fmt.Errorf("the endpoint would shrink a %dx%d screenshot, and the model's clicks would miss; use 2560x1440 or less", s.Width, s.Height)
-	case screenshots > manyImages && side > manyImagesSide:
-		return fmt.Errorf("a request with more than %d screenshots takes at most %d pixels a side; use a smaller screen or fewer steps", manyImages, manyImagesSide)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@
 package contract
 
 import (
-	"image"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -54,18 +53,6 @@ type Contract struct {
 	Image            string  `json:"image"`
 	MaxRequestBytes  int     `json:"max_request_bytes"`
 }
-
-// Screen is the exact size of every screenshot, in pixels.
-type Screen struct {
-	Width  int `json:"width"`
-	Height int `json:"height"`
-}
-
-// Size is the screen as a point.
-func (s Screen) Size() image.Point { return image.Pt(s.Width, s.Height) }
-
-// Tokens is what one screenshot costs: a token for each patch of 28 by 28 pixels.
-func (s Screen) Tokens() int { return ((s.Width + 27) / 28) * ((s.Height + 27) / 28) }
 
 // Default is the contract of a synthetic environment for which nothing else was chosen.
 func Default() Contract {

@@ -47,7 +47,7 @@ func (b Bill) Plus(call Bill, answered bool) Bill {
 
 // BillOf is the bill for an answer to the last request.
 func (h *History) BillOf(turn bedrock.Response) Bill {
-	bill := Bill{Usage: turn.Usage, CostUSD: h.Prices.Cost(turn.Usage, h.LastRequest.Marked), ChargedUSD: h.LastRequest.MostUSD}
+	bill := Bill{Usage: turn.Usage, CostUSD: h.Prices.Cost(turn.Usage, h.LastCall.Marked), ChargedUSD: h.LastCall.MostUSD}
 	if bill.CostUSD != nil {
 		bill.ChargedUSD = *bill.CostUSD
 	}

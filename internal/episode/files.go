@@ -106,20 +106,15 @@ func (h *History) Images() map[string]string {
 	return digests
 }
 
-// Derived gives the digest of each file that follows from an ended journal and its checkers'
-// verdicts, which are keyed by CheckerName.
-func (h *History) Derived(checkers map[string]Verdict) (map[string]string, error) {
+// Derived gives each file that follows from an ended journal and its checkers' verdicts, which are keyed by CheckerName.
+func (h *History) Derived(checkers map[string]Verdict) (map[string][]byte, error) {
 	files, err := h.files()
 	if err != nil {
 		return nil, err
 	}
 	bundle, err := h.Bundle(checkers)
-	digests := map[string]string{}
-	for name, data := range files {
-		digests[name] = record.Digest(data)
-	}
 	for name, data := range bundle {
-		digests[BundleDir+"/"+name] = record.Digest(data)
+		files[BundleDir+"/"+name] = data
 	}
-	return digests, err
+	return files, err
 }

@@ -35,9 +35,8 @@ var stoppable = map[phase][]Ending{
 // History is what a journal says so far. It accepts only entries that the loop could have written next.
 type History struct {
 	Setup
-	Steps []Step
-	// LastRequest is that of the newest call.
-	LastRequest request
+	Steps    []Step
+	LastCall call
 
 	phase       phase
 	end         end // in the last two phases
@@ -88,8 +87,8 @@ func (h *History) apply(e entry) error {
 	return err
 }
 
-// maxSeconds keeps sums of a journal's times finite.
-const maxSeconds = 1e9
+// These keep a journal's sums finite.
+const maxSeconds, maxUSD = 1e9, 1e12
 
 func (h *History) observed(screenshot file, seconds float64) error {
 	if want := imageName(len(h.screenshots), "png"); screenshot.Name != want {
@@ -117,6 +116,9 @@ func (h *History) observed(screenshot file, seconds float64) error {
 
 // called counts the call as billed in full until a later entry says otherwise.
 func (h *History) called(c call, at time.Time) error {
+	if c.MostUSD < h.Prices.MostForCall(h.Contract, 0) || c.MostUSD > maxUSD {
+		return errors.New("this cannot be the most that the call could cost")
+	}
 	if err := h.afford(c.MostUSD); err != nil {
 		return err
 	}
@@ -130,7 +132,7 @@ func (h *History) called(c call, at time.Time) error {
 		}
 		h.jpegs = append(h.jpegs, *c.JPEG)
 	}
-	h.Steps, h.LastRequest, h.phase = append(h.Steps, step), c.request, calling
+	h.Steps, h.LastCall, h.phase = append(h.Steps, step), c, calling
 	return nil
 }
 

@@ -90,6 +90,8 @@ func imageName(number int, extension string) string {
 
 type call struct {
 	request
+	// MostUSD is what was reserved for the call. A replay takes it as recorded, so that a later version may estimate better.
+	MostUSD float64 `json:"most_usd"`
 	// JPEG is sent in place of the newest screenshot.
 	JPEG        *file `json:"jpeg,omitzero"`
 	JPEGQuality int   `json:"jpeg_quality,omitzero"`
@@ -97,15 +99,12 @@ type call struct {
 
 // request is what a replay must arrive at again.
 type request struct {
-	SHA256  string  `json:"request_sha256"`
-	Bytes   int     `json:"request_bytes"`
-	Marked  bool    `json:"has_cache_marker"`
-	MostUSD float64 `json:"most_usd"`
+	SHA256 string `json:"request_sha256"`
+	Bytes  int    `json:"request_bytes"`
+	Marked bool   `json:"has_cache_marker"`
 }
 
-func (s Setup) describe(r bedrock.Request) request {
-	return request{r.SHA256, r.Size, r.Marked, s.Prices.MostForCall(s.Contract, r.MostInputTokens)}
-}
+func describe(r bedrock.Request) request { return request{r.SHA256, r.Size, r.Marked} }
 
 type response struct {
 	Body string `json:"body"`

@@ -83,7 +83,7 @@ func (p *player) ask(ctx context.Context) error {
 		return p.stop(BackendError, err)
 	}
 	request := p.conversation.Ask(picture)
-	planned := call{request: h.describe(request), JPEGQuality: picture.Quality}
+	planned := call{request: describe(request), MostUSD: h.Prices.MostForCall(h.Contract, request.MostInputTokens), JPEGQuality: picture.Quality}
 	if err := h.afford(planned.MostUSD); err != nil {
 		return p.stop(BudgetExceeded, err)
 	}
@@ -136,7 +136,7 @@ func (p *player) invoke(ctx context.Context, request bedrock.Request) error {
 		return err
 	}
 	p.conversation.Hear(turn)
-	p.Progress("step %d/%d: %s", len(h.Steps), h.maxSteps(), h.step().Line())
+	p.Progress("step %d/%d: %s", len(h.Steps), h.maxSteps(), h.step().line())
 	return nil
 }
 

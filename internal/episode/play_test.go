@@ -45,7 +45,7 @@ func TestEndings(t *testing.T) {
 		{"no screenshot after", []string{use(click)}, func(r *rig) { r.before = failAt("screenshot", 2, down) }, BackendError, 1, 1, trace.Blocked},
 		{"no room", []string{done}, func(r *rig) { r.setup.Contract.MaxRequestBytes = 5000 }, RequestTooLarge, 0, 0, trace.Pass},
 		{"a budget below one call", []string{done}, func(r *rig) { r.setup.MaxCostUSD = new(0.35) }, BudgetExceeded, 0, 0, trace.Pass},
-		{"a budget that runs out", []string{use(click)}, func(r *rig) { r.setup.MaxCostUSD = new(0.375) }, BudgetExceeded, 1, 1, trace.Pass},
+		{"a budget that runs out", []string{use(click)}, func(r *rig) { r.setup.MaxCostUSD = new(0.375) }, BudgetExceeded, 3, 3, trace.Pass},
 		{"the group's budget", []string{use(click)}, func(r *rig) { r.before = failAt("reserve", 3, down) }, BudgetExceeded, 2, 2, trace.Pass},
 		{"an open desktop", []string{done}, func(r *rig) { r.setup.Contract.Environment = contract.Open }, DoneClaimed, 1, 0, trace.Blocked},
 	} {
@@ -139,9 +139,9 @@ func TestTheBill(t *testing.T) {
 func TestAPITimeIsKeptApartFromEnvironmentTime(t *testing.T) {
 	h := History{phase: opening, Setup: newRig(t).setup}
 	for _, e := range []entry{
-		{Screenshot: &file{Name: imageName(0, "png")}, Seconds: 1}, {Call: &call{}},
+		{Screenshot: &file{Name: imageName(0, "png")}, Seconds: 1}, {Call: &call{MostUSD: 1}},
 		{Response: &response{use(look), []string{Allow}}, Seconds: 20}, {Action: &intent{}},
-		{Screenshot: &file{Name: imageName(1, "png")}, Seconds: 3}, {Call: &call{}}, {End: &end{Ending: EndpointError}, Seconds: 40},
+		{Screenshot: &file{Name: imageName(1, "png")}, Seconds: 3}, {Call: &call{MostUSD: 1}}, {End: &end{Ending: EndpointError}, Seconds: 40},
 	} {
 		e.Header = h.header()
 		if err := h.apply(e); err != nil {

@@ -92,7 +92,7 @@ func (r *replayer) ask(c call) error {
 		mediaType = bedrock.JPEG
 	}
 	rebuilt := r.conversation.Ask(bedrock.Image{MediaType: mediaType, Data: r.image})
-	if h.describe(rebuilt) != c.request || rebuilt.Size > h.Contract.MaxRequestBytes {
+	if describe(rebuilt) != c.request || rebuilt.Size > h.Contract.MaxRequestBytes {
 		return fmt.Errorf("request %d, rebuilt from the contract, the instruction, the screenshots and the responses, is not the one recorded", len(h.Steps))
 	}
 	if r.each != nil {

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/cuaplan/cuaplan/internal/contract"
-	"github.com/cuaplan/cuaplan/internal/record"
 )
 
 func TestAJournalCutAnywhereIsFinishedHonestly(t *testing.T) {
@@ -48,12 +47,12 @@ func (r *rig) wantDerived(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	digests, err := h.Derived(nil)
-	if err != nil || len(digests) != 12 {
-		t.Fatal(digests, err)
+	files, err := h.Derived(nil)
+	if err != nil || len(files) != 12 {
+		t.Fatal(len(files), err)
 	}
-	for name, digest := range digests {
-		if record.Digest([]byte(r.read(t, name))) != digest {
+	for name, data := range files {
+		if r.read(t, name) != string(data) {
 			t.Errorf("%s is not derived again", name)
 		}
 	}
@@ -78,6 +77,7 @@ func TestReplayFindsAChangedJournal(t *testing.T) {
 		{"request 1, rebuilt", []string{`"effort":"max"`, `"effort":"low"`, r.setup.Hash, contract.Freeze(other).Hash}},
 		{"must be screenshots/001.png", []string{"screenshots/001.png", "../../001.png"}},
 		{"at most 100 turns", []string{`"salt"`, `"preflight_turns":9000000000000000000,"salt"`}},
+		{"the most that the call could cost", []string{`"most_usd":0.3`, `"most_usd":0.0`}},
 		{"labels", []string{`"mock":false`, `"mock":true`}},
 		{"max_cost_usd", []string{`"max_cost_usd":null`, `"max_cost_usd":0.01`}},
 	} {
@@ -117,4 +117,13 @@ func FuzzJournal(f *testing.F) {
 			_, _ = h.Derived(map[string]Verdict{"checker": {}})
 		}
 	})
+}
+
+func TestReplayAcceptsAnotherVersionsEstimate(t *testing.T) {
+	r := newRig(t, use(click), done)
+	r.run(t.Context(), t)
+	r.write(t, JournalFile, strings.ReplaceAll(r.read(t, JournalFile), `"most_usd":0.`, `"most_usd":1.`))
+	if h, err := Replay(r.dir, nil); err != nil || h.LastCall.MostUSD < 1 {
+		t.Error(err)
+	}
 }

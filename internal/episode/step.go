@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/cuaplan/cuaplan/internal/action"
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -84,15 +85,17 @@ const (
 	CutOff   Status = "cut_off"  // begun, and nobody knows how far it got
 )
 
-// Line is a step in a few words, safe for a terminal.
-func (s Step) Line() string {
-	switch {
-	case len(s.Acts) > 0:
-		return plain.Short(s.Summary, 100)
-	case s.StopReason == "":
-		return "no answer"
+// line is a step for the terminal and the log. Those are often public, so it holds nothing that the model typed or said.
+func (s Step) line() string {
+	parts := make([]string, len(s.Acts))
+	for i, act := range s.Acts {
+		act.Input = "an unknown action"
+		if act.Action.Kind == action.Type {
+			act.Input, act.Action = "type "+plain.Count(utf8.RuneCountInString(act.Action.Text), "character"), action.Action{}
+		}
+		parts[i] = act.String()
 	}
-	return plain.Short(strings.TrimSpace(s.StopReason+" "+s.Words), 100)
+	return plain.Short(cmp.Or(strings.Join(parts, "; "), s.StopReason), 100)
 }
 
 func summary(acts []Act) string {
@@ -103,7 +106,7 @@ func summary(acts []Act) string {
 	return strings.Join(parts, "; ")
 }
 
-// String is an act in a few words.
+// String is an act in a few words. They are the `action` of traj.jsonl, and so a part of its format.
 func (a Act) String() string {
 	words := []string{cmp.Or(string(a.Action.Kind), a.Input)}
 	for _, point := range []*action.Point{a.Action.From, a.Action.At} {

@@ -66,7 +66,7 @@ func Run(ctx context.Context, dir string, argv []string, stdin []byte) (Result, 
 		if cause := context.Cause(ctx); errors.Is(cause, ErrTooMuchOutput) {
 			return result, cause
 		}
-		return result, fmt.Errorf("%s had not finished, and was ended with its children", name)
+		return result, fmt.Errorf("%s had not finished, and was ended with its children; see its stderr.txt", name)
 	}
 	if result.ExitCode < 0 {
 		return result, fmt.Errorf("%s did not exit by itself (%v)", name, command.ProcessState)

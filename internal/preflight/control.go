@@ -57,7 +57,7 @@ func runControl(ctx context.Context, dir string, world episode.World) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, journal.Close()) }()
-	settle, err := world.Reserve(ctx, history.LastRequest.MostUSD)
+	settle, err := world.Reserve(ctx, history.LastCall.MostUSD)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (r *Record) addControl(dir string, history *episode.History, seen *audit) e
 
 // judge reads the control's result, which is zero if the call was cut off.
 func (e controlEntry) judge(history *episode.History) (string, episode.Bill) {
-	free, unknown := episode.Bill{CostUSD: new(0.0)}, episode.Bill{ChargedUSD: history.LastRequest.MostUSD, PossiblyBilled: 1}
+	free, unknown := episode.Bill{CostUSD: new(0.0)}, episode.Bill{ChargedUSD: history.LastCall.MostUSD, PossiblyBilled: 1}
 	turn, err := bedrock.ParseResponse([]byte(e.Body))
 	switch {
 	case e.Failure != nil && e.Failure.BindingRefused:

@@ -3,6 +3,7 @@ package preflight
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -52,6 +53,30 @@ func (r Record) Check() error {
 		return errors.New("it contradicts itself, so it was changed after it was written; run the preflight again")
 	}
 	return r.Header.Check()
+}
+
+// Confirm holds the bytes of a preflight.json to the journal in dir, so that editing that file unlocks nothing.
+func Confirm(dir string, stored []byte) error {
+	derived, _, err := Replay(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s has a %s but not its journal; copy the preflight's whole folder", dir, FileName)
+	}
+	if err == nil {
+		err = derived.Matches(stored)
+	}
+	if err != nil {
+		return fmt.Errorf("the preflight in %s was changed after it ran (%w); run it again", dir, err)
+	}
+	return nil
+}
+
+// Matches refuses the bytes of a preflight.json that states other facts than r, which a replay gave.
+func (r Record) Matches(stored []byte) error {
+	derived, err := record.Encode(r)
+	if err == nil && !episode.SameFacts(stored, derived, "message", "detail") {
+		return errors.New(FileName + " is not what the journal gives")
+	}
+	return err
 }
 
 // Measured says that the endpoint answered every call, so that not passing is a finding and not an accident.

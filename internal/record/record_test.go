@@ -100,10 +100,10 @@ func TestReadSaysWhatIsWrong(t *testing.T) {
 	}
 	for want, edit := range map[string][2]string{
 		"its count has a value of the wrong kind": {": 3", `: "3"`},
-		"ends too early":                          {"}", ""},
-		"its schema_version is 2":                 {": 1", ": 2"},
-		"its claim is not null":                   {"null", `"passed"`},
-		"training_use label":                      {"EXCLUDED", "ALLOWED"},
+		"ends too early":          {"}", ""},
+		"its schema_version is 2": {": 1", ": 2"},
+		"its claim is not null":   {"null", `"passed"`},
+		"training_use label":      {"EXCLUDED", "ALLOWED"},
 	} {
 		_, err := read(edit[0], edit[1])
 		says(t, err, want)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -70,9 +71,14 @@ func printRequest(w io.Writer, dir string, number int) error {
 	request, err := episode.Request(dir, number)
 	if errors.Is(err, episode.ErrNoRequest) {
 		return usageError{err}
-	} else if err == nil {
-		_, err = w.Write(request)
+	} else if err != nil {
+		return err
 	}
+	// JSON may hold raw control characters from the model, which only a file or a pipe takes as data.
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		request = []byte(plain.Line(string(request)) + "\n")
+	}
+	_, err = w.Write(request)
 	return err
 }
 

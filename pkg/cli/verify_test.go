@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -99,6 +100,16 @@ func (f forger) everywhere(folder string, oldNew ...string) map[string][]byte {
 	return edits
 }
 
+// withStatus changes a stage's status in both the runner's journal and run.json.
+func (f forger) withStatus(id, status string) map[string][]byte {
+	result := regexp.MustCompile(`("id": ?"` + id + `",\s*"uses": ?"[a-z-]+",\s*"status": ?")passed`)
+	edits := map[string][]byte{}
+	for _, name := range []string{"journal.jsonl", "run.json"} {
+		edits[name] = result.ReplaceAll(f.read(name), []byte("${1}"+status))
+	}
+	return edits
+}
+
 func TestVerifyFindsAForgeryWhoseSumsWereRedone(t *testing.T) {
 	f := newForger(t)
 	first, last := f.read("episode/screenshots/000.png"), f.read("episode/screenshots/002.png")
@@ -118,6 +129,11 @@ func TestVerifyFindsAForgeryWhoseSumsWereRedone(t *testing.T) {
 		{"run.json", f.everywhere("run.json", `"passed": false`, `"passed": true`)},
 		{"whether the endpoint was the mock", f.everywhere("caller_identity", `"mock": true`, `"mock": false`)},
 		{"what the checker printed", map[string][]byte{"checker_hook/stdout.txt": []byte("final\n")}},
+		{"is not the one in plan.yaml", f.everywhere("checker_hook", `in lines`, `not in lines`)},
+		{"what the checker printed", f.everywhere("checker_hook", `"guest"`, `"host"`)},
+		{"another episode", f.everywhere("checker_hook", `"episode_id": "`, `"episode_id": "x`)},
+		{"traj.jsonl is not", f.everywhere("episode/traj.jsonl", `"action":"left_click`, `"action":"right_click`)},
+		{"its status in run.json is skipped", f.withStatus("checker_hook", "skipped")},
 		{"000.png", map[string][]byte{"episode/screenshots/000.png": other}},
 		{"002.png", map[string][]byte{"episode/screenshots/002.png": append(bytes.Clone(last), 0)}},
 		{"001.png", map[string][]byte{"episode/screenshots/001.png": nil}},
@@ -148,7 +164,7 @@ func TestVerifyFindsAChangeToAnyFieldOfARecord(t *testing.T) {
 		honest, tried := string(f.read(name)), map[string]bool{}
 		for _, at := range recordField.FindAllStringSubmatchIndex(honest, -1) {
 			field, value := honest[at[2]:at[3]], honest[at[4]:at[5]]
-			if tried[field] {
+			if tried[field] || field == "detail" || field == "meaning" {
 				continue
 			}
 			tried[field] = true
@@ -162,5 +178,15 @@ func TestVerifyFindsAChangeToAnyFieldOfARecord(t *testing.T) {
 		if len(tried) < 8 {
 			t.Errorf("%s has only the fields %v", name, tried)
 		}
+	}
+}
+
+func TestVerifyAcceptsAnotherVersionsWording(t *testing.T) {
+	f := newForger(t)
+	edits := f.everywhere(".", `"detail": "`, `"detail": "Reworded: `, `"meaning": "`, `"meaning": "Reworded: `)
+	before, after := record.Digest(f.read("preflight/preflight.json")), record.Digest(edits["preflight/preflight.json"])
+	maps.Copy(edits, f.everywhere("episode", before, after))
+	if got := f.problems(edits); got != "" || len(edits) != 5 {
+		t.Errorf("after %d edits: %s", len(edits), got)
 	}
 }

@@ -88,19 +88,26 @@ func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (che
 		return noVerdict, err
 	}
 	verdict.Header, verdict.Control, verdict.Command = call.Header(), in.Control, in.argv()
-	verdict.Evidence = verdict.Evidence[:min(len(verdict.Evidence), maxEvidenceBytes)]
+	verdict.Evidence = clipEvidence(verdict.Evidence)
 	if !in.Control && judged.Ending.Counts() == episode.NotPassed {
 		verdict.Evidence = fmt.Sprintf("The episode ended %s, which never passes. The checker said passed: %v. %s", judged.Ending, verdict.Passed, verdict.Evidence)
 		verdict.Passed, verdict.Score = false, 0
 	}
-	verdict.Evidence = strings.ToValidUTF8(verdict.Evidence, "\ufffd")
 	if err := episode.SaveVerdict(judged.Path(), call.Dir, verdict); err != nil {
 		return noVerdict, err
 	}
 	if in.Control && verdict.Passed {
 		err = errors.New("the task is already solved before the episode, so a pass would show nothing; mend the set-up, the reset or the checker")
 	}
-	return checkerHookOut{Passed: verdict.Passed, Score: verdict.Score, Control: in.Control}, err
+	return checkerOutputs(verdict), err
+}
+
+func checkerOutputs(v episode.Verdict) checkerHookOut {
+	return checkerHookOut{Passed: v.Passed, Score: v.Score, Control: v.Control}
+}
+
+func clipEvidence(evidence string) string {
+	return strings.ToValidUTF8(evidence[:min(len(evidence), maxEvidenceBytes)], "\ufffd")
 }
 
 func scoreOf(passed bool) float64 {

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -84,7 +84,7 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 		}
 	}
 	c := in.Contract.Contract.OrLargest()
-	most := in.Prices.over(bedrock.ListPrices()).MostForConversation(c, in.Instruction, c.MaxSteps)
+	most := in.Prices.inForce().MostForConversation(c, in.Instruction, c.MaxSteps)
 	if in.MaxCostUSD != nil && review.Known("max_cost_usd") {
 		most = min(most, *in.MaxCostUSD)
 	}
@@ -95,14 +95,14 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut, error) {
 	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.Prices)
 	if err == nil {
-		err = in.Preflight.Unlocks(setup)
+		err = in.Preflight.unlock(setup)
 	}
 	if err != nil {
 		return episodeOut{}, err
 	}
 	// The runner refuses a blank one, unless it was to come from a stage that a dry run left out.
 	in.Instruction = cmp.Or(in.Instruction, "(The instruction comes from a stage that this dry run left out.)")
-	setup.Instruction, setup.Slot, setup.MaxCostUSD, setup.PreflightSHA256 = in.Instruction, string(in.Slot), in.MaxCostUSD, in.Preflight.digest
+	setup.Instruction, setup.Slot, setup.MaxCostUSD, setup.PreflightSHA256 = in.Instruction, string(in.Slot), in.MaxCostUSD, record.Digest(in.Preflight.data)
 	world.Desktop = guest.New(worldOf(ctx).Slot(in.Slot))
 	playErr := episode.Play(ctx, call.Dir, setup, world)
 	result, err := episode.Finish(call.Dir)

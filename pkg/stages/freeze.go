@@ -51,16 +51,11 @@ type freezeIn struct {
 	MaxTokens       int           `plan:"max_tokens" default:"16000" doc:"The most output tokens of one call, thinking included."`
 	MaxSteps        int           `plan:"max_steps" default:"15" doc:"The most model calls of one episode."`
 	Sleep           time.Duration `plan:"sleep_after_execution" default:"3s" doc:"How long the desktop may settle between an action and its screenshot."`
-	Screen          screenIn      `plan:"screen" doc:"The exact size of every screenshot."`
+	Screen          plan.Value    `plan:"screen" doc:"The exact size of every screenshot: 1920x1080 (the default), [1920, 1080] or {width: 1920, height: 1080}."`
 	SystemPrompt    *string       `plan:"system_prompt" doc:"By default, a few words that say to use only the computer tool and to stop when done."`
 	Cache           bool          `plan:"cache" default:"true" doc:"Puts up to four prompt-cache markers in a conversation, and never moves one."`
 	Image           string        `plan:"image" default:"fit" enum:"fit,png" doc:"fit sends a JPEG where the PNG is over its share of max_request_bytes; png never converts."`
 	MaxRequestBytes int           `plan:"max_request_bytes" default:"12000000" doc:"The largest request, which holds every screenshot so far."`
-}
-
-type screenIn struct {
-	Width  int `plan:"width" default:"1920" doc:"In pixels."`
-	Height int `plan:"height" default:"1080" doc:"In pixels."`
 }
 
 type freezeOut struct {
@@ -83,8 +78,12 @@ func freezeStage() *plan.Stage {
 func (in freezeIn) contract() contract.Contract {
 	c := contract.Default()
 	c.Environment, c.Model, c.Region, c.Effort, c.EffortSource = in.Environment, in.Model, in.Region, in.Effort, in.EffortSource
-	c.MaxTokens, c.MaxSteps, c.SleepSeconds, c.Screen = in.MaxTokens, in.MaxSteps, in.Sleep.Seconds(), contract.Screen(in.Screen)
+	c.MaxTokens, c.MaxSteps, c.SleepSeconds = in.MaxTokens, in.MaxSteps, in.Sleep.Seconds()
 	c.Cache, c.Image, c.MaxRequestBytes = in.Cache, in.Image, in.MaxRequestBytes
+	if in.Screen.Given() {
+		written, _ := in.Screen.JSON() // what is not JSON is no size either
+		c.Screen = contract.ParseScreen(written)
+	}
 	if in.SystemPrompt != nil {
 		c.SystemPrompt = *in.SystemPrompt
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/internal/preflight"
-	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -22,7 +21,8 @@ const builtInFrames = 3
 // Preflight is a preflight's record, whether or not it passed.
 type Preflight struct {
 	preflight.Record
-	path, digest string
+	path string
+	data []byte // of the file
 }
 
 // HandleName implements plan.Handle.
@@ -37,9 +37,16 @@ func (p *Preflight) Open(path string) (err error) {
 	if p.Record, err = preflight.Read(p.path); err != nil {
 		return err
 	}
-	data, err := os.ReadFile(p.path)
-	p.digest = record.Digest(data)
+	p.data, err = os.ReadFile(p.path)
 	return err
+}
+
+// unlock refuses an episode that p does not allow. Before real calls, it also replays the preflight's journal.
+func (p *Preflight) unlock(setup episode.Setup) error {
+	if err := p.Unlocks(setup); err != nil || setup.Endpoint.IsMock() {
+		return err
+	}
+	return preflight.Confirm(filepath.Dir(p.path), p.data)
 }
 
 type preflightIn struct {
@@ -90,7 +97,7 @@ func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 	if in.BindingControl || !review.Known("binding_control") {
 		calls++
 	}
-	review.Spend(calls, in.Prices.over(bedrock.ListPrices()).MostForConversation(c, preflight.Instruction(in.Turns), calls), 0)
+	review.Spend(calls, in.Prices.inForce().MostForConversation(c, preflight.Instruction(in.Turns), calls), 0)
 	if in.Contract.Hash != "" {
 		if err := c.Screen.Check(in.Turns); err != nil {
 			review.Problem("turns", "%v", err)
@@ -153,6 +160,6 @@ func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Con
 	if err != nil {
 		return episode.Setup{}, episode.World{}, err
 	}
-	return episode.Setup{Frozen: frozen.Frozen, Account: caller.Account, Endpoint: model.Endpoint, Prices: prices.over(bedrock.ListPrices())},
+	return episode.Setup{Frozen: frozen.Frozen, Account: caller.Account, Endpoint: model.Endpoint, Prices: prices.inForce()},
 		episode.World{Model: model, Sleep: worldOf(ctx).Sleep, Reserve: call.Reserve, Progress: call.Progress}, nil
 }

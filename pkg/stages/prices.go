@@ -12,8 +12,9 @@ type pricesIn struct {
 	CacheWrite *float64 `plan:"cache_write" min:"0" max:"1000000" doc:"For input written to the cache."`
 }
 
-// over gives the list prices with the plan's in their place.
-func (in pricesIn) over(prices bedrock.Prices) bedrock.Prices {
+// inForce gives the list prices with the plan's in their place.
+func (in pricesIn) inForce() bedrock.Prices {
+	prices := bedrock.ListPrices()
 	for price, given := range map[*float64]*float64{
 		&prices.Input: in.Input, &prices.Output: in.Output, &prices.CacheRead: in.CacheRead, &prices.CacheWrite: in.CacheWrite,
 	} {

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -72,6 +73,10 @@ type audit struct {
 	// stopped has the folder of each attempt, and the run's, in which what may be a team's own check did not pass.
 	stopped  map[string]bool
 	accounts map[string]bool
+	// conditions is readConditions, done once.
+	conditions func() map[string][]string
+	// episodes maps the salt of each episode replayed so far to its folder.
+	episodes sync.Map
 }
 
 func newAudit(dir string, run plan.Run, sums record.Sums) *audit {
@@ -79,6 +84,7 @@ func newAudit(dir string, run plan.Run, sums record.Sums) *audit {
 		dir: dir, run: run, sums: sums,
 		takers: map[string][]plan.Result{}, files: map[string][]string{}, stopped: map[string]bool{}, accounts: map[string]bool{},
 	}
+	a.conditions = sync.OnceValue(a.readConditions)
 	for result := range run.Results() {
 		if result.Dir != "" && result.Uses != "" {
 			a.results = append(a.results, result)
@@ -135,6 +141,9 @@ func (a *audit) check(ctx context.Context, result plan.Result) (int, error) {
 	if !filepath.IsLocal(result.Dir) {
 		return 0, errors.New("this is not a folder of the run")
 	}
+	if (result.Status == plan.Skipped || result.Status == plan.NotRun) && a.holdsRecord(result.Dir) || result.CutOff && result.Status != plan.Error {
+		return 0, fmt.Errorf("the stage ran or was cut off, but its status in %s is %s", plan.RunFile, result.Status)
+	}
 	switch result.Uses {
 	case "caller-identity":
 		return 0, a.checkIdentity(result)
@@ -158,11 +167,10 @@ func (a *audit) checkFolders() error {
 	for _, result := range a.results {
 		owned[result.Dir] = true
 	}
-	records := []string{identityFile, contract.FileName, preflight.FileName, episode.RecordFile, episode.VerdictFile, trace.RecordFile}
 	label := record.Digest([]byte(record.TrainingUse + "\n"))
 	var errs []error
 	for _, dir := range slices.Sorted(maps.Keys(a.files)) {
-		if !slices.ContainsFunc(records, func(name string) bool { return a.has(dir, name) }) && dir != "." && !a.ofEpisode(dir) {
+		if !a.holdsRecord(dir) && dir != "." && !a.ofEpisode(dir) {
 			continue // a command may keep what it likes in the run's folder
 		}
 		if a.sums[path.Join(dir, record.NoTrainingFile)] != label {
@@ -175,6 +183,11 @@ func (a *audit) checkFolders() error {
 	return errors.Join(errs...)
 }
 
+func (a *audit) holdsRecord(dir string) bool {
+	records := []string{identityFile, contract.FileName, preflight.FileName, episode.RecordFile, episode.VerdictFile, trace.RecordFile}
+	return slices.ContainsFunc(records, func(name string) bool { return a.has(dir, name) })
+}
+
 // ofEpisode says that dir holds the screenshots or the bundle of an episode.
 func (a *audit) ofEpisode(dir string) bool {
 	name := path.Base(dir)
@@ -184,3 +197,14 @@ func (a *audit) ofEpisode(dir string) bool {
 func (a *audit) has(dir, name string) bool { return a.sums[path.Join(dir, name)] != "" }
 
 func (a *audit) path(name ...string) string { return filepath.Join(a.dir, path.Join(name...)) }
+
+// maxReadBytes is far above the largest record, which is the traj.jsonl of the longest episode.
+const maxReadBytes = 256 << 20
+
+func (a *audit) read(dir, name string) ([]byte, error) {
+	data, err := record.ReadLimited(a.path(dir, name), maxReadBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return data, nil
+}

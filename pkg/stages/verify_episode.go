@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
@@ -26,8 +27,10 @@ func (a *audit) checkEpisode(ctx context.Context, result plan.Result) (int, erro
 	if err := cmp.Or(a.checkHistory(result, history), a.checkUnlocked(result, history)); err != nil {
 		return 0, err
 	}
-	// A result without outputs is one that a crash or a failed write cut off.
-	whole := concluded(result) || len(result.Outputs) > 0
+	if other, twice := a.episodes.LoadOrStore(history.Salt, result.Dir); twice && history.Salt != "" {
+		return 0, fmt.Errorf("it is the same episode as %s", other)
+	}
+	whole := !cutShort(result)
 	if !history.Ended() {
 		if whole {
 			return 0, errors.New("its journal has no end")
@@ -106,12 +109,14 @@ func (a *audit) checkDerived(result plan.Result, history *episode.History, whole
 }
 
 func (a *audit) sameDerived(dir string, history *episode.History, checkers []checker, whole bool) error {
-	digests, err := history.Derived(byName(checkers))
-	if err != nil {
-		return err
+	files, err := history.Derived(byName(checkers))
+	prose := map[string][]string{episode.TrajectoryFile: {episode.ReasonField}}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if whole || a.has(dir, name) {
+			err = cmp.Or(err, a.sameRecord(dir, name, files[name], prose[name]...))
+		}
 	}
-	maps.DeleteFunc(digests, func(name, _ string) bool { return !whole && !a.has(dir, name) })
-	return cmp.Or(a.sameFiles(dir, digests), a.noOthers(dir, episode.BundleDir, digests))
+	return cmp.Or(err, a.noOthers(dir, episode.BundleDir, maps.Keys(files)))
 }
 
 // sameStatus allows for an `expect`, which can make a stage that passed fail or err.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"path"
@@ -28,6 +29,9 @@ import (
 func concluded(result plan.Result) bool {
 	return result.Status == plan.Passed || result.Status == plan.Failed
 }
+
+// cutShort says that a crash or a failed write came before the stage's result, so that its files may stop anywhere.
+func cutShort(result plan.Result) bool { return result.CutOff && len(result.Outputs) == 0 }
 
 // absent says that a stage left no such record, and is an error if its result needs one.
 func (a *audit) absent(result plan.Result, name string) (bool, error) {
@@ -86,9 +90,9 @@ func (a *audit) checkPreflight(result plan.Result) (int, error) {
 	if absent, err := a.absent(result, preflight.FileName); absent {
 		return derived.Calls, err
 	}
-	data, err := record.Encode(derived)
-	switch err = cmp.Or(err, a.sameFiles(result.Dir, map[string]string{preflight.FileName: record.Digest(data)})); {
-	case err != nil || !concluded(result):
+	stored, err := a.read(result.Dir, preflight.FileName)
+	switch err = cmp.Or(err, derived.Matches(stored)); {
+	case err != nil || cutShort(result):
 		return derived.Calls, err
 	case result.Status == plan.Passed && !derived.Passed:
 		return derived.Calls, errors.New("the stage passed, but its preflight did not")
@@ -96,10 +100,12 @@ func (a *audit) checkPreflight(result plan.Result) (int, error) {
 	return derived.Calls, cmp.Or(sameOutputs(result, preflightOutputs(derived)), sameSpend(result, derived.Bill))
 }
 
-// noRecord refuses a derived record that has no journal behind it.
+// noRecord refuses a derived record, or outputs, with no journal behind them.
 func (a *audit) noRecord(result plan.Result, name string) error {
 	if a.has(result.Dir, name) {
 		return fmt.Errorf("%s has no finished journal behind it", name)
+	} else if len(result.Outputs) > 0 || result.SpentUSD > 0 && !result.CutOff {
+		return fmt.Errorf("%s gives its outputs or its spend, but there is no finished journal behind them", plan.RunFile)
 	}
 	return nil
 }
@@ -129,13 +135,14 @@ func (a *audit) checkHistory(result plan.Result, history *episode.History) error
 	if result.CutOff { // its last screenshot may not have reached the journal
 		return a.sameFiles(result.Dir, images)
 	}
-	return cmp.Or(a.sameFiles(result.Dir, images), a.noOthers(result.Dir, episode.ScreenshotsDir, images))
+	return cmp.Or(a.sameFiles(result.Dir, images), a.noOthers(result.Dir, episode.ScreenshotsDir, maps.Keys(images)))
 }
 
 // noOthers finds a file in one of an episode's folders that is not among those which its journal gives.
-func (a *audit) noOthers(dir, folder string, digests map[string]string) error {
+func (a *audit) noOthers(dir, folder string, given iter.Seq[string]) error {
+	known := slices.Collect(given)
 	for _, name := range slices.Sorted(slices.Values(a.files[path.Join(dir, folder)])) {
-		if inner := path.Join(folder, name); digests[inner] == "" && name != record.NoTrainingFile {
+		if inner := path.Join(folder, name); !slices.Contains(known, inner) && name != record.NoTrainingFile {
 			return fmt.Errorf("%s does not follow from the journal", inner)
 		}
 	}
@@ -152,6 +159,17 @@ func (a *audit) sameFiles(dir string, digests map[string]string) error {
 		}
 	}
 	return nil
+}
+
+// sameRecord holds a file to the bytes that were derived for it, but for the wording of its prose.
+func (a *audit) sameRecord(dir, name string, derived []byte, prose ...string) error {
+	err := a.sameFiles(dir, map[string]string{name: record.Digest(derived)})
+	if err != nil && len(prose) > 0 {
+		if stored, _ := a.read(dir, name); stored != nil && episode.SameFacts(stored, derived, prose...) {
+			return nil
+		}
+	}
+	return err
 }
 
 // sameOutputs holds a result's outputs, other than its handles, to those that the stage's record gives.

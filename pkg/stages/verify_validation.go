@@ -64,7 +64,7 @@ func (a *audit) checkValidation(ctx context.Context, result plan.Result, history
 		derived.Status, derived.FindingCount, derived.FindingsByCode, derived.Findings = stored.Status, stored.FindingCount, stored.FindingsByCode, stored.Findings
 	}
 	data, err := record.Encode(derived)
-	if err == nil && record.Digest(data) != a.sums[name] {
+	if err == nil && a.sameRecord(result.Dir, trace.RecordFile, data, "meaning", "message") != nil {
 		return fmt.Errorf("%s is not what validating its bundle gives", name)
 	}
 	return err
