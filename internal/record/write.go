@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -110,7 +111,7 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	if err = errors.Join(err, flush(file), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -124,5 +125,18 @@ func syncDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Sync(), file.Close())
+	return errors.Join(flush(file), file.Close())
+}
+
+var unflushed atomic.Bool
+
+// SkipFlushes stops this process from waiting for the disk after each whole file; journals still wait. The files
+// survive a crash of the process as before, but not a loss of power, so it is only for what costs nothing to repeat.
+func SkipFlushes() { unflushed.Store(true) }
+
+func flush(file *os.File) error {
+	if unflushed.Load() {
+		return nil
+	}
+	return file.Sync()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/cuaplan/cuaplan/internal/mock"
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 	"github.com/cuaplan/cuaplan/pkg/stages"
 )
@@ -27,6 +28,7 @@ func useMock(ctx context.Context, server *mock.Server, options *plan.Options) co
 	if options.Mode != plan.DryRun {
 		return stages.WithWorld(ctx, world)
 	}
+	record.SkipFlushes() // they would be most of a large dry run's time
 	world.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	options.EnterJob = func(ctx context.Context) (context.Context, func()) {
 		desktops := &desktops{server: server, urls: map[string]string{}}
