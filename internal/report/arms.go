@@ -1,6 +1,9 @@
 package report
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/stats"
 )
@@ -65,6 +68,17 @@ func (g *Group) compare(tasks [][]stats.Task, margin float64) {
 			})
 		}
 	}
+}
+
+// Endings lists those that the group has, the model's own first.
+func (g *Group) Endings() []episode.Ending {
+	all := map[episode.Ending]int{}
+	for _, arm := range g.Arms {
+		maps.Copy(all, arm.Endings)
+	}
+	endings := slices.Sorted(maps.Keys(all))
+	slices.SortStableFunc(endings, func(a, b episode.Ending) int { return int(b.Counts() - a.Counts()) })
+	return endings
 }
 
 func (a *Arm) count(jobs Cell) {

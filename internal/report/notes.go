@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
@@ -63,9 +62,8 @@ func (g *Group) notes(note func(format string, args ...any)) {
 		note("In %s of %s, a stage did not pass after the result was settled, which stands. The first is %s: %s",
 			plain.Count(len(troubled), "job"), g.ID, troubled[0].Key, plain.Short(troubled[0].laterTrouble(), maxReason))
 	}
-	if lost := g.Unmeasured(); lost > 0 {
-		example := g.typicalLoss()
-		note("%s of %s not measured, such as %s: %s", plain.Count(lost, "job"), g.ID, example.Key, plain.Short(example.Reason, maxReason))
+	for _, lost := range g.losses() {
+		note("%s of %s not measured, such as %s: %s", plain.Count(len(lost), "job"), g.ID, lost[0].Key, plain.Short(lost[0].Reason, maxReason))
 	}
 }
 
@@ -82,16 +80,12 @@ func (j *Job) laterTrouble() string {
 	return ""
 }
 
-// typicalLoss is an unmeasured job that ended as most of them did.
-func (g *Group) typicalLoss() (example *Job) {
-	counts := map[episode.Ending]int{}
-	for _, job := range g.jobs {
-		if job.Outcome != NotMeasured {
-			continue
-		}
-		if counts[job.Ending]++; example == nil || counts[job.Ending] > counts[example.Ending] {
-			example = job
+// losses sorts the unmeasured jobs by ending, so that those that never started do not hide what stopped the run.
+func (g *Group) losses() (losses []Cell) {
+	for _, ending := range g.Endings() {
+		if lost := slices.DeleteFunc(slices.Clone(g.jobs), func(job *Job) bool { return job.Outcome != NotMeasured || job.Ending != ending }); len(lost) > 0 {
+			losses = append(losses, lost)
 		}
 	}
-	return example
+	return losses
 }

@@ -8,14 +8,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"maps"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
@@ -91,15 +88,4 @@ func writeTasks(ctx context.Context, report Report, outDir string) error {
 		}
 	}
 	return writers.Wait()
-}
-
-// Endings lists those that the group has, the model's own first.
-func (g *Group) Endings() []episode.Ending {
-	all := map[episode.Ending]int{}
-	for _, arm := range g.Arms {
-		maps.Copy(all, arm.Endings)
-	}
-	endings := slices.Sorted(maps.Keys(all))
-	slices.SortStableFunc(endings, func(a, b episode.Ending) int { return int(b.Counts() - a.Counts()) })
-	return endings
 }

@@ -62,7 +62,8 @@ func TestArms(t *testing.T) {
 	if c := report.Comparisons[0]; c.Arm != "oci" || c.Baseline != "vm" || c.Tasks != 4 || *c.Difference.Difference != -0.25 || c.Verdict != stats.Inconclusive {
 		t.Errorf("comparison: %+v", c)
 	}
-	wantText(t, report.Table(), mockWarning, "6 tasks × 2 arms × 1 repeat", "oci - vm: -25.0 points", "vm had 2 earlier attempts", "2 jobs of trial not measured")
+	wantText(t, report.Table(), mockWarning, "6 tasks × 2 arms × 1 repeat", "oci - vm: -25.0 points", "vm had 2 earlier attempts",
+		"1 job of trial not measured, such as t3-oci: episode (error)", "1 job of trial not measured, such as t4-oci: the job never started")
 }
 
 func TestUnknownCostAndMixedContractsAreNotHidden(t *testing.T) {

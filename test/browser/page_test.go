@@ -43,6 +43,10 @@ func overview(page *tab) {
 	page.want(`[...document.querySelectorAll(".plot circle")].map(c => c.getAttribute("cx")).join()`, "50.00%,20.00%,37.50%")
 	page.want(`new Set([...document.querySelectorAll(".tasks .mark")].map(m => getComputedStyle(m, "::before").content)).size`, "3")
 	page.want(`document.querySelectorAll("img, script[src]").length`, "0")
+	// The arms' names stay under the banner when the grid has scrolled past them.
+	page.do(chromedp.EmulateViewport(1400, 200))
+	page.evaluate(`document.querySelector(".tasks tbody tr:nth-child(2)").scrollIntoView()`)
+	page.want(`document.elementFromPoint(200, 45).textContent`, "Task")
 }
 
 func filters(page *tab) {
@@ -105,7 +109,7 @@ func blockedAndUnmeasured(page *tab) {
 	page.wantText(".pane", "not passed", "blocked", "refused_action", `"zoom"`)
 	page.do(chromedp.KeyEvent(kb.Escape))
 	page.click(".tasks .mark.not_measured")
-	page.wantText(".pane", "not measured", "endpoint_error")
+	page.wantText(".pane", "not measured", "endpoint_error", "The model's last words")
 	page.do(chromedp.KeyEvent(kb.End))
 	page.wantText(".step", "The call got no answer.", "not reported")
 }

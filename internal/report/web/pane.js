@@ -30,7 +30,7 @@ function claimsOf({ episode, outcome, reason }) {
   ]);
   const unexplained = outcome === "not_measured" || answers.length === 0;
   return html("div", { class: "claims" },
-    html("div", { class: "claim" }, html("h4", {}, "The model's claim"),
+    html("div", { class: "claim" }, html("h4", {}, episode.ending === "done_claimed" ? "The model's claim" : "The model's last words"),
       html("p", { class: "words" }, episode.final_text || "None."), html("code", { class: "quiet" }, episode.ending)),
     html("div", { class: "answer " + outcome }, html("h4", {}, "The checker's answer"),
       answers.length ? answers : html("p", {}, "None."), unexplained && html("p", { class: "words quiet" }, reason)));
