@@ -44,6 +44,7 @@ func TestOutcomes(t *testing.T) {
 		"control after the reset":          {stages{done, yes, always(command(plan.Passed)), always(control)}, Passed},
 		"reset failed after a yes":         {stages{done, yes, always(command(plan.Error))}, Passed},
 		"reset failed after a no":          {stages{done, no, always(command(plan.Error))}, NotPassed},
+		"killed in the reset after a yes":  {stages{done, yes, {ID: "reset", Uses: "command", Always: true, Status: plan.Error, CutOff: true}}, Passed},
 		"two say yes":                      {stages{done, yes, yes}, Passed},
 		"one of two says no":               {stages{done, yes, no}, NotPassed},
 		"yes, then a crash":                {stages{done, yes, checker(plan.Error, false)}, NotMeasured},

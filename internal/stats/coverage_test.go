@@ -117,7 +117,7 @@ func TestDifferenceCoverage(t *testing.T) {
 					difficulty := w.random.Float64()
 					baseline[i], arm[i] = w.play(difficulty, rates[0]), w.play(difficulty, rates[1])
 				}
-				got := compare(baseline, arm, 0.05, 1)
+				got := compare(baseline, arm, 1)
 				return *got.Difference, got.Interval
 			}))
 		}
@@ -161,7 +161,7 @@ func TestLosingFailuresMakesNoDifference(t *testing.T) {
 				arm[i] = missing
 			}
 		}
-		got := compare(baseline, arm, 0.05, 1)
+		got := compare(baseline, arm, 1)
 		if got.Interval.Verdict(0.05) == Different {
 			naive++
 		}
@@ -191,7 +191,7 @@ func TestWithUnmeasuredHoldsTheIntervalOfTheWholeRun(t *testing.T) {
 					known[arm] = append(known[arm], task)
 				}
 			}
-			got, want := compare(known[0], known[1], 0.05, 1).WithUnmeasured, compare(whole[0], whole[1], 0.05, 1).Interval
+			got, want := compare(known[0], known[1], 1).WithUnmeasured, compare(whole[0], whole[1], 1).Interval
 			if got.Low > want.Low+1e-8 || got.High < want.High-1e-8 {
 				t.Fatalf("%v: %v does not hold %v", w, got, want)
 			}

@@ -58,7 +58,7 @@ func TestDifferenceMatchesPublishedTangoIntervals(t *testing.T) {
 		"three pairs, one way":  {[4]int{0, 3, 0, 0}, Interval{-0.1230, 1}, 4},
 	} {
 		baseline, arm := table(c.cells[0], c.cells[1], c.cells[2], c.cells[3])
-		if got := compare(baseline, arm, 0.05, 1); !near(got.Interval, c.want, c.digits) {
+		if got := compare(baseline, arm, 1); !near(got.Interval, c.want, c.digits) {
 			t.Errorf("%s: got %.4f, want %.4f", source, got.Interval, c.want)
 		}
 	}
@@ -75,7 +75,7 @@ func TestRepeatsThatAgreeAddNothing(t *testing.T) {
 	if once, often := rateOf(arm).Interval, rateOf(repeated(arm)).Interval; once != often {
 		t.Errorf("rate: %v once, %v repeated", once, often)
 	}
-	if once, often := compare(baseline, arm, 0.05, 1), compare(repeated(baseline), repeated(arm), 0.05, 1); once.Interval != often.Interval {
+	if once, often := compare(baseline, arm, 1), compare(repeated(baseline), repeated(arm), 1); once.Interval != often.Interval {
 		t.Errorf("difference: %v once, %v repeated", once.Interval, often.Interval)
 	}
 }
@@ -83,7 +83,7 @@ func TestRepeatsThatAgreeAddNothing(t *testing.T) {
 func TestTasksThatAllAgreeLeaveRoomForOthers(t *testing.T) {
 	for _, task := range []Tally{{Passed: 9}, {NotPassed: 9}, {Passed: 3, NotPassed: 6}} {
 		tasks := times(10, task)
-		for _, interval := range []Interval{rateOf(tasks).Interval, compare(tasks, tasks, 0.05, 1).Interval} {
+		for _, interval := range []Interval{rateOf(tasks).Interval, compare(tasks, tasks, 1).Interval} {
 			if interval.High-interval.Low < 0.25 {
 				t.Errorf("ten tasks of %+v give %.3f", task, interval)
 			}
@@ -122,7 +122,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		baseline, arm := table(c.cells[0], c.cells[1], c.cells[2], c.cells[3])
 		baseline, arm = append(baseline, times(c.lost, pass)...), append(arm, times(c.lost, missing)...)
-		if got := compare(baseline, arm, 0.05, c.comparisons); got.Verdict != c.want {
+		if got := compare(baseline, arm, c.comparisons); got.Verdict != c.want {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
 	}
@@ -131,8 +131,8 @@ func TestVerdicts(t *testing.T) {
 // rateOf and compare take tasks of one variant.
 func rateOf(tasks []Tally) Rate { return Estimate(varied(tasks, 1)) }
 
-func compare(baseline, arm []Tally, margin float64, comparisons int) Difference {
-	return Compare(varied(baseline, 1), varied(arm, 1), margin, comparisons)
+func compare(baseline, arm []Tally, comparisons int) Difference {
+	return Compare(varied(baseline, 1), varied(arm, 1), 0.05, comparisons)
 }
 
 func varied(tallies []Tally, variants int) (tasks []Task) {
@@ -147,7 +147,7 @@ func TestVariantsThatAgreeNarrowNothing(t *testing.T) {
 	if once, often := rateOf(arm), Estimate(varied(arm, 9)); once.Interval != often.Interval || often.Tasks != 4 {
 		t.Errorf("%+v became %+v", once, often)
 	}
-	if once, often := compare(baseline, arm, 0.05, 1), Compare(varied(baseline, 9), varied(arm, 9), 0.05, 1); once.Interval != often.Interval {
+	if once, often := compare(baseline, arm, 1), Compare(varied(baseline, 9), varied(arm, 9), 0.05, 1); once.Interval != often.Interval {
 		t.Errorf("%+v became %+v", once, often)
 	}
 }
