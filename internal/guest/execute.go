@@ -7,10 +7,11 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/cuaplan/cuaplan/internal/action"
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/cuaplan/cuaplan/internal/action"
+	"github.com/cuaplan/cuaplan/internal/plain"
 )
 
 // Result is what a command that ran to its end left behind.
@@ -40,8 +41,7 @@ func (c *Client) Run(ctx context.Context, argv []string) (Result, error) {
 		ReturnCode *int   `json:"returncode"`
 	}
 	if json.Unmarshal(data, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.ReturnCode == nil {
-		return Result{}, fmt.Errorf("the guest's answer to /execute is not JSON with a returncode (%s); check that the slot's address is a guest server's",
-			plain.Short(string(data), 200))
+		return Result{}, fmt.Errorf("the guest's answer to /execute is not JSON with a returncode (%s); check that the slot's address is a guest server's", quote(data))
 	}
 	if *answer.ReturnCode < 0 {
 		// As an exit code, a checker would read this crash as a no.

@@ -11,9 +11,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/action"
 	"github.com/cuaplan/cuaplan/internal/plain"
 )
 
@@ -74,9 +76,17 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 		return nil, ErrNotSimulated
 	case response.StatusCode != http.StatusOK:
 		return nil, fmt.Errorf("the guest answered %s with HTTP %d (%s); see the guest server's log",
-			path, response.StatusCode, plain.Short(strings.TrimSpace(string(data)), 200))
+			path, response.StatusCode, quote(data))
 	}
 	return data, nil
+}
+
+// quotedScript is an action's script within the command that a guest's error repeats.
+var quotedScript = regexp.MustCompile(regexp.QuoteMeta(action.Preamble) + `(?s:.*\]|.*)`)
+
+// quote shows the start of an answer in a message, which must not hold what the model typed.
+func quote(answer []byte) string {
+	return plain.Short(strings.TrimSpace(quotedScript.ReplaceAllString(string(answer), "…]")), 200)
 }
 
 // readBody reads one byte past the limit, into a buffer that need not grow if the length is known.

@@ -143,6 +143,9 @@ func TestCheckPNGFindsAnyDamage(t *testing.T) {
 	if err := CheckPNG(good, size); err != nil {
 		t.Fatal(err)
 	}
+	if CheckPNG(good, image.Pt(16, 10)) == nil || CheckPNG(good, image.Pt(15, 9)) == nil {
+		t.Error("a size that is one pixel off was accepted")
+	}
 	if err := CheckPNG(good, image.Pt(9, 16)); err == nil || !strings.Contains(err.Error(), "is 16x9, and the contract's screen is 9x16") {
 		t.Errorf("the wrong size gave %v", err)
 	}
@@ -159,5 +162,17 @@ func TestCheckPNGFindsAnyDamage(t *testing.T) {
 		if CheckPNG(data, size) == nil {
 			t.Errorf("accepted %x", data)
 		}
+	}
+}
+
+func TestAnErrorDoesNotRepeatTypedText(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		command, _ := io.ReadAll(r.Body)
+		http.Error(w, string(command)+" timed out after 120 seconds", http.StatusInternalServerError)
+	}))
+	defer server.Close()
+	err := New(server.URL).Perform(t.Context(), "pyautogui.typewrite('[a] hunter2')")
+	if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "timed out") {
+		t.Error(err)
 	}
 }
