@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -42,10 +44,14 @@ func showCommand(app *app) *cobra.Command {
 			return err
 		}
 		if format.name == formatJSON {
-			return printJSON(app.stdout, struct {
+			data, err := record.Encode(struct {
 				Episode episode.Record `json:"episode"`
 				Steps   []episode.Step `json:"steps"`
 			}{history.Record(), history.Steps})
+			if err == nil {
+				_, err = app.stdout.Write(inert(data))
+			}
+			return err
 		}
 		printEpisode(app.stdout, history.Record(), history.Steps)
 		return nil
@@ -59,13 +65,11 @@ func requireEpisode(dir string) error {
 	}
 	// A run has a journal too, of another kind.
 	_, noJournal := os.Stat(filepath.Join(dir, episode.JournalFile))
-	if _, noPlan := os.Stat(filepath.Join(dir, planCopy)); noJournal != nil || !errors.Is(noPlan, fs.ErrNotExist) {
+	if _, noRun := os.Stat(filepath.Join(dir, plan.RunFile)); noJournal != nil || noRun == nil {
 		return usageError{fmt.Errorf("%s is not an episode's folder; name one such as RUN_DIR/episode or RUN_DIR/GROUP/JOB/1/episode, as listed in %s", dir, plan.RunFile)}
 	}
 	return nil
 }
-
-const planCopy = "plan.yaml"
 
 func printRequest(w io.Writer, dir string, number int) error {
 	request, err := episode.Request(dir, number)
@@ -74,12 +78,20 @@ func printRequest(w io.Writer, dir string, number int) error {
 	} else if err != nil {
 		return err
 	}
-	// JSON may hold raw control characters from the model, which only a file or a pipe takes as data.
+	// Only a file or a pipe gets the very bytes.
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		request = []byte(plain.Line(string(request)) + "\n")
+		request = inert(request)
 	}
 	_, err = w.Write(request)
 	return err
+}
+
+// JSON need not escape these characters, but a terminal acts on them.
+var steering = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{2028}-\x{202e}\x{2066}-\x{2069}]`)
+
+// inert is JSON of the same meaning that cannot steer a terminal.
+func inert(data []byte) []byte {
+	return steering.ReplaceAllFunc(data, func(raw []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(raw)[0]) })
 }
 
 func printEpisode(w io.Writer, r episode.Record, steps []episode.Step) {
@@ -106,7 +118,7 @@ func printStep(w io.Writer, step episode.Step) {
 	printField(w, "  thought", step.Thinking)
 	printField(w, "  said", step.Words)
 	for _, act := range step.Acts {
-		printField(w, "  action", fmt.Sprintf("%s: %s", act, strings.TrimSpace(string(act.Status)+"\n"+act.Reason)))
+		printField(w, "  action", fmt.Sprintf("%s: %s\n%s", strings.TrimSuffix(act.String(), " [blocked]"), act.Status, act.Reason))
 		printField(w, "  script", act.Script)
 	}
 	switch u := step.Usage; {

@@ -31,20 +31,23 @@ stages:
   - uses: bundle-validate
 `
 
-// forger holds an honest run, in which the model clicks in the wrong place and the checker says no.
+// wrongClick makes the checker say no.
+const wrongClick = "turns: [{actions: [{action: left_click, coordinate: [11, 222]}, {action: key, text: F2}]}, {text: Renamed.}]"
+
+// forger holds an honest run.
 type forger struct {
 	*testing.T
 	dir string
 }
 
-func newForger(t *testing.T) forger {
+func newForger(t *testing.T, plan, scenario string) forger {
 	work := t.TempDir()
 	f := forger{t, filepath.Join(work, "run")}
-	f.write("../plan.yaml", []byte(forgeryPlan))
-	f.write("../scenario.yaml", []byte("turns: [{actions: [{action: left_click, coordinate: [11, 222]}, {action: key, text: F2}]}, {text: Renamed.}]"))
+	f.write("../plan.yaml", []byte(plan))
+	f.write("../scenario.yaml", []byte(scenario))
 	run := exec.Command("cuaplan", "run", "plan.yaml", "--dry-run", "--scenario", "scenario.yaml", "--out", "run")
 	run.Dir = work
-	if out, err := run.CombinedOutput(); err != nil {
+	if out, err := run.CombinedOutput(); f.read(record.SumsFile) == nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	if problems := f.problems(nil); problems != "" {
@@ -111,7 +114,7 @@ func (f forger) withStatus(id, status string) map[string][]byte {
 }
 
 func TestVerifyFindsAForgeryWhoseSumsWereRedone(t *testing.T) {
-	f := newForger(t)
+	f := newForger(t, forgeryPlan, wrongClick)
 	first, last := f.read("episode/screenshots/000.png"), f.read("episode/screenshots/002.png")
 	other := f.read("preflight/screenshots/002.png")
 	for _, test := range []struct {
@@ -155,7 +158,7 @@ func TestVerifyFindsAForgeryWhoseSumsWereRedone(t *testing.T) {
 var recordField = regexp.MustCompile(`"(\w+)": (true|false|null|[0-9]|")`)
 
 func TestVerifyFindsAChangeToAnyFieldOfARecord(t *testing.T) {
-	f := newForger(t)
+	f := newForger(t, forgeryPlan, wrongClick)
 	changed := map[string]string{"true": "false", "false": "true", "null": `"1"`, `"`: `"x`, "0": "1"}
 	for _, name := range []string{
 		"caller_identity/identity.json", "freeze/contract.json", "preflight/preflight.json", "episode/episode.json",
@@ -181,12 +184,41 @@ func TestVerifyFindsAChangeToAnyFieldOfARecord(t *testing.T) {
 	}
 }
 
+func TestVerifyFindsAnEpisodeThatWasDeletedOrReplaced(t *testing.T) {
+	plan, _, _ := strings.Cut(forgeryPlan, "  - {uses: bundle-validate")
+	f := newForger(t, plan+"  - {uses: episode, id: second, with: {slot: 5000, instruction: Again.}}\n",
+		"{turns: [{text: Done.}], faults: [{at: episode, call: 1, kind: throttling, when: {instruction: Again}}]}")
+	deleted, replaced := map[string][]byte{}, map[string][]byte{}
+	_ = fs.WalkDir(os.DirFS(filepath.Join(f.dir, "second")), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() {
+			deleted["second/"+name], replaced["second/"+name] = nil, f.read("episode/"+name)
+		}
+		return nil
+	})
+	if got := f.problems(deleted); !strings.Contains(got, "no finished journal") {
+		t.Errorf("deleted: %q", got)
+	}
+	if got := f.problems(replaced); !strings.Contains(got, "the same episode as") {
+		t.Errorf("replaced: %q", got)
+	}
+}
+
 func TestVerifyAcceptsAnotherVersionsWording(t *testing.T) {
-	f := newForger(t)
+	f := newForger(t, forgeryPlan, wrongClick)
 	edits := f.everywhere(".", `"detail": "`, `"detail": "Reworded: `, `"meaning": "`, `"meaning": "Reworded: `)
 	before, after := record.Digest(f.read("preflight/preflight.json")), record.Digest(edits["preflight/preflight.json"])
 	maps.Copy(edits, f.everywhere("episode", before, after))
 	if got := f.problems(edits); got != "" || len(edits) != 5 {
 		t.Errorf("after %d edits: %s", len(edits), got)
+	}
+}
+
+func TestVerifyHoldsARejectionToItsRuleAndNotItsWords(t *testing.T) {
+	f := newForger(t, forgeryPlan, "turns: [{actions: [{action: zoom}]}]")
+	for field, accepted := range map[string]bool{`"reason":"`: true, `"rule":"`: false, `"verdict":"`: false} {
+		edits := f.everywhere("episode/traj.jsonl", field, field+"x")
+		if got := f.problems(edits); len(edits) != 1 || (got == "") != accepted {
+			t.Errorf("a change to %s gave %q", field, got)
+		}
 	}
 }
