@@ -111,3 +111,15 @@ func TestReadSaysWhatIsWrong(t *testing.T) {
 	_, err = record.Read[counted](t.TempDir())
 	says(t, err, "not a regular file")
 }
+
+func TestStreamedAndEncodedRecordsAreTheSameBytes(t *testing.T) {
+	path, value := filepath.Join(t.TempDir(), "record.json"), map[string][]string{"b": slices.Repeat([]string{"<é\xff>"}, 9999), "a": nil}
+	must(t, record.WriteJSON(path, value))
+	written, _ := os.ReadFile(path)
+	if encoded, err := record.Encode(value); err != nil || string(encoded) != string(written) {
+		t.Errorf("they differ: %v", err)
+	}
+	if !record.Holds(path, value) || record.Holds(path, value["b"]) {
+		t.Error("Holds does not tell the value from another")
+	}
+}

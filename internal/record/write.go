@@ -1,7 +1,10 @@
 package record
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -51,7 +54,7 @@ func MakeDir(dir string) error {
 	if err := os.MkdirAll(dir, folderMode); err != nil {
 		return writeError(err)
 	}
-	if err := replace(label, []byte(TrainingUse+"\n")); err != nil {
+	if err := replace(label, content([]byte(TrainingUse+"\n"))); err != nil {
 		return writeError(err)
 	}
 	return writeError(syncDir(parent))
@@ -68,26 +71,47 @@ func WriteFiles(dir string, files map[string][]byte) error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := replace(filepath.Join(dir, name), files[name]); err != nil {
+		if err := replace(filepath.Join(dir, name), content(files[name])); err != nil {
 			return writeError(err)
 		}
 	}
 	return writeError(syncDir(dir))
 }
 
+// writeStream is WriteFile for content that is too large to hold.
+func writeStream(path string, write func(*os.File) error) error {
+	if err := MakeDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := replace(path, write); err != nil {
+		return writeError(err)
+	}
+	return writeError(syncDir(filepath.Dir(path)))
+}
+
+var layout = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+
+// encode streams what Encode gives: an encoder ends each value with a newline.
+func encode[T any](w io.Writer, value T) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, layout), value, layout)
+}
+
 // Encode gives the bytes of a record: indented JSON, the same for the same value.
 func Encode[T any](value T) ([]byte, error) {
-	data, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+	data, err := json.Marshal(value, layout)
 	return append(data, '\n'), err
 }
 
 // WriteJSON is WriteFile of Encode.
 func WriteJSON[T any](path string, value T) error {
-	data, err := Encode(value)
-	if err != nil {
-		return err
-	}
-	return WriteFile(path, data)
+	return writeStream(path, func(file *os.File) error { return encode(file, value) })
+}
+
+// Holds says whether the file at path is what WriteJSON writes for value.
+func Holds[T any](path string, value T) bool {
+	hash := sha256.New()
+	stored, err := sumFile(path, nil)
+	return err == nil && encode(hash, value) == nil && stored == hex.EncodeToString(hash.Sum(nil))
 }
 
 // Mend removes the files that a crash left half written under dir, and labels the folders that it left bare.
@@ -105,13 +129,19 @@ func Mend(dir string) error {
 	})
 }
 
-func replace(path string, data []byte) error {
+func content(data []byte) func(*os.File) error {
+	return func(file *os.File) error {
+		_, err := file.Write(data)
+		return err
+	}
+}
+
+func replace(path string, write func(*os.File) error) error {
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+partialSuffix)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, flush(file), file.Close()); err == nil {
+	if err = errors.Join(write(file), flush(file), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
