@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,12 +17,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
-const (
-	// maxShownFindings is how many findings of one bundle the text format prints.
-	maxShownFindings = 20
-	// recordWriters is how many records are saved side by side, since each waits for the disk.
-	recordWriters = 16
-)
+// maxShownFindings is how many findings of one bundle the text format prints.
+const maxShownFindings = 20
 
 // validation is one bundle's result.
 type validation struct {
@@ -66,7 +63,8 @@ A pass means that the recorded trail is consistent, not that a live agent stayed
 func validateAll(ctx context.Context, bundles, folders []string) ([]validation, error) {
 	results := make([]validation, len(bundles))
 	var writers errgroup.Group
-	writers.SetLimit(recordWriters)
+	writers.SetLimit(runtime.GOMAXPROCS(0))
+	record.SkipFlushes() // a record costs less to make again than to wait for
 	for i, dir := range bundles {
 		start := time.Now()
 		result, err := trace.Validate(ctx, dir)

@@ -14,10 +14,14 @@ const modulesFolder = "source_modules/"
 
 // module is a source file that the bundle carries a copy of.
 type module struct {
-	Path    string   `json:"path" trace:"required"`
-	SHA256  string   `json:"sha256" trace:"required"`
-	Bytes   int      `json:"byte_count" trace:"required"`
-	Anchors []string `json:"required_anchors"`
+	Path   string `json:"path" trace:"required"`
+	SHA256 string `json:"sha256" trace:"required"`
+	Bytes  int    `json:"byte_count" trace:"required"`
+	// A module is a copy, so whichever other digests are given are the same.
+	SourceSHA256 string   `json:"source_sha256"`
+	TargetSHA256 string   `json:"target_sha256"`
+	Matches      bool     `json:"sha256_match" trace:"true"`
+	Anchors      []string `json:"required_anchors"`
 	place
 }
 
@@ -57,14 +61,19 @@ func insideBundle(name string) (string, bool) {
 
 // checkModules holds that each listed module is in the bundle as it was listed, and scans the modules and the stubs.
 func (c *content) checkModules(ctx context.Context, files *folder, list *moduleList) {
+	var searched int64
 	for _, m := range list.modules.rows {
 		name, inside := insideBundle(m.Path)
+		searched += files.sizes[name] * int64(len(m.Anchors))
 		switch _, taken := c.digests[name]; {
 		case m.Path == "" || ctx.Err() != nil:
 		case !inside || !files.has(name):
 			c.rejectModule(list, m, "there is no such file inside the bundle")
 		case taken:
 			c.rejectModule(list, m, "the file is listed twice, or is one of the format's own")
+		case searched > maxSearchBytes:
+			c.load.onFile(list.file, int(m.line), codeLimit, "the modules' sizes times their required_anchors come to more than 4 GiB; list fewer anchors")
+			return
 		default:
 			if data, ok := c.readModule(files, name); ok && !m.rejected {
 				c.compareModule(list, m, data, c.digests[name])
@@ -72,9 +81,23 @@ func (c *content) checkModules(ctx context.Context, files *folder, list *moduleL
 		}
 	}
 	for _, omitted := range list.omissions.rows {
-		name, _ := insideBundle(omitted.Path)
-		if _, taken := c.digests[name]; !taken && strings.HasPrefix(name, modulesFolder) && files.has(name) {
-			c.readModule(files, name)
+		c.checkOmission(files, list, omitted)
+	}
+}
+
+// checkOmission holds that what is listed as omitted is not there, or is too small to be more than a stub.
+func (c *content) checkOmission(files *folder, list *moduleList, omitted *omission) {
+	name, inside := insideBundle(omitted.Path)
+	_, listed := list.modules.find(omitted.Path)
+	switch _, taken := c.digests[name]; {
+	case omitted.Path == "":
+	case !inside:
+		c.modules.onFile(list.file, int(omitted.line), codeModule, "the path of an omitted module is inside the bundle, and %s is not", omitted.Path)
+	case listed:
+		c.modules.onFile(list.file, int(omitted.line), codeModule, "%s is listed both as a module and as omitted", name)
+	case !taken && strings.HasPrefix(name, modulesFolder) && files.has(name):
+		if data, _ := c.readModule(files, name); len(data) > maxStubBytes {
+			c.modules.onFile(name, 0, codeModule, "it is listed as omitted, but has %d bytes, and a stub has at most %d; list it as a module or remove it", len(data), maxStubBytes)
 		}
 	}
 }
@@ -86,18 +109,18 @@ func (c *content) readModule(files *folder, name string) ([]byte, bool) {
 }
 
 func (c *content) compareModule(list *moduleList, m *module, data []byte, digest string) {
-	switch {
-	case bareDigest(m.SHA256) != digest:
-		c.rejectModule(list, m, "the file's SHA-256 is %s, not the sha256 listed here", phrase(digest))
-	case m.Bytes != len(data):
+	for _, listed := range [][2]string{{"sha256", m.SHA256}, {"source_sha256", m.SourceSHA256}, {"target_sha256", m.TargetSHA256}} {
+		if listed[1] != "" && bareDigest(listed[1]) != digest {
+			c.rejectModule(list, m, "the file's SHA-256 is %s, not the %s listed here", phrase(digest), phrase(listed[0]))
+			return
+		}
+	}
+	if m.Bytes != len(data) {
 		c.rejectModule(list, m, "the file has %d bytes, but its byte_count is %d", len(data), m.Bytes)
-	case len(m.Anchors) > maxAnchors:
-		c.rejectModule(list, m, "it has more than %d required_anchors", maxAnchors)
-	default:
-		for i, anchor := range m.Anchors {
-			if !bytes.Contains(data, []byte(anchor)) {
-				c.rejectModule(list, m, "the file lacks entry %d of its required_anchors", i+1)
-			}
+	}
+	for i, anchor := range m.Anchors {
+		if !bytes.Contains(data, []byte(anchor)) {
+			c.rejectModule(list, m, "the file lacks entry %d of its required_anchors", i+1)
 		}
 	}
 }

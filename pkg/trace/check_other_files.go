@@ -1,10 +1,13 @@
 package trace
 
 import (
+	"cmp"
 	"maps"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cuaplan/cuaplan/internal/record"
 )
@@ -30,10 +33,18 @@ func (c *content) checkOtherFiles(files *folder) {
 // scanFile gives the content of a file that is not JSON of the format.
 func (c *content) scanFile(files *folder, name string, scanner *scanner) ([]byte, bool) {
 	data, ok := files.readWhole(name, &c.load)
-	if what := scanner.find(data); what != "" {
-		c.nonPublic.onFile(name, 0, codeNonPublic, "the file holds %s; remove it before the bundle is shared", what)
+	if what := cmp.Or(exposureOf([]byte(name)), scanner.find(data), pictureIn(data)); what != "" {
+		c.nonPublic.onFile(name, 0, codeNonPublic, "the file or its name holds %s; remove it before the bundle is shared", what)
 	}
 	return data, ok
+}
+
+// pictureIn knows a screenshot under the name of something else. Text may start as a picture does, with BM.
+func pictureIn(data []byte) phrase {
+	if strings.HasPrefix(http.DetectContentType(data), "image/") && !utf8.Valid(data) {
+		return imageData
+	}
+	return ""
 }
 
 func isNote(name string) bool {

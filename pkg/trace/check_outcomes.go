@@ -18,13 +18,17 @@ func (j *joins) checkOutcomes(outcomes *Table[*Outcome], episodes *Table[*Episod
 		case !outcome.Passed:
 		case outcome.EvidenceDigest == "":
 			outcomes.reject(outcome, "it says passed, so it needs the checker's evidence_digest")
-		case outcome.Ending != "done_claimed" && outcome.Ending != "max_steps":
+		case !ranToItsEnd(outcome.Ending):
 			outcomes.reject(outcome, "it says passed, so its ending must be done_claimed or max_steps, not %s", outcome.Ending)
 		case replay == nil || replay.rejected:
 			outcomes.rejectAfter(outcome, episode)
 		case replay.PassLabel == BlockedHalted:
 			outcomes.reject(outcome, "it says passed, but by %s a rejected action ended the episode", replay)
+		default:
+			refuseScreenshot(outcomes, outcome, "evidence_digest", outcome.EvidenceDigest, j.screenshots)
 		}
 		answers[key] = outcome
 	}
 }
+
+func ranToItsEnd(ending string) bool { return ending == "done_claimed" || ending == "max_steps" }

@@ -15,7 +15,7 @@ func (j *joins) checkReplays(replays *Table[*Replay], episodes *Table[*Episode],
 		}
 		j.replay[episode.index] = replay
 		if listsOwnActions(replays, replay, actions, listedBy) {
-			j.checkWholeEpisode(replays, replay, j.actions[episode.index], listedBy)
+			j.checkWholeEpisode(replays, replay, episode, listedBy)
 		}
 	}
 	coverEpisodes(replays, codeReplayCoverage, "a cold replay", episodes,
@@ -40,10 +40,10 @@ func listsOwnActions(replays *Table[*Replay], replay *Replay, actions *Table[*Ac
 	return true
 }
 
-func (j *joins) checkWholeEpisode(replays *Table[*Replay], replay *Replay, steps []*Action, listedBy []*Replay) {
+func (j *joins) checkWholeEpisode(replays *Table[*Replay], replay *Replay, episode *Episode, listedBy []*Replay) {
 	var label phrase = Accepted
 	var stopped *Recovery
-	for _, action := range steps {
+	for _, action := range j.actions[episode.index] {
 		verdict, recovery := j.verdict[action.index], j.recovery[action.index]
 		switch {
 		case !action.rejected && listedBy[action.index] != replay:
@@ -59,6 +59,10 @@ func (j *joins) checkWholeEpisode(replays *Table[*Replay], replay *Replay, steps
 		}
 	}
 	switch {
+	case label == BlockedHalted && ranToItsEnd(episode.Ending):
+		replays.reject(replay, "%s says halted, but the ending of %s is %s", stopped, episode, episode.Ending)
+	case label != BlockedHalted && episode.Ending == "action_rejected":
+		replays.reject(replay, "the ending of %s is action_rejected, but none of its actions halted", episode)
 	case replay.PassLabel == string(label):
 	case stopped == nil:
 		replays.reject(replay, "no action of its episode was stopped, so its pass_label must be %s, not %s", label, replay.PassLabel)

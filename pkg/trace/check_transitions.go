@@ -1,28 +1,16 @@
 package trace
 
-import (
-	"path"
-	"strings"
-)
-
 // checkTransitions holds that each action has exactly one transition, and that both tell the story which the verdict requires.
 func (j *joins) checkTransitions(transitions *Table[*Transition], observations *Table[*Observation], actions *Table[*Action], verdicts *Table[*Verdict]) {
 	tie := receipt[*Transition]{transitions, actions, "state_transition_ref", func(a *Action) string { return a.TransitionRef }, codeTransitionCoverage}
-	screenshots := map[string]*Observation{}
-	for _, observation := range observations.rows {
-		screenshots[bareDigest(observation.ScreenshotDigest)] = observation
-	}
+	j.screenshots = newScreenshots(observations.rows)
 	j.transition = make([]*Transition, len(actions.rows))
 	for transition := range transitions.Accepted {
 		action, ok := tie.owner(transition, transition.ActionID, transition.EpisodeID)
 		if !ok {
 			continue
 		}
-		if shot := screenshots[bareDigest(transition.DiffRef)]; shot != nil {
-			transitions.reject(transition, "a screenshot is no evidence of a change, but its diff_ref is the screenshot_digest of %s", shot)
-		} else if namesPicture(transition.DiffRef) {
-			transitions.reject(transition, "a screenshot is no evidence of a change, but its diff_ref %s names one", transition.DiffRef)
-		}
+		refuseScreenshot(transitions, transition, "diff_ref", transition.DiffRef, j.screenshots)
 		if verdict, ok := verdictOf(j, transitions, transition, action, verdicts); ok {
 			checkAgreement(transitions, transition, action, verdict)
 		}
@@ -58,19 +46,4 @@ func checkAgreement(transitions *Table[*Transition], t *Transition, action *Acti
 	if !allowed && t.BeforeStateHash != t.AfterStateHash {
 		transitions.reject(t, "%s says %s, so the state cannot have changed, but the two state hashes differ", verdict, verdict.Verdict)
 	}
-}
-
-// bareDigest makes the spellings of one digest equal.
-func bareDigest(digest string) string {
-	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(digest)), "sha256:")
-}
-
-// namesPicture knows refs such as screenshot:12, screenshots/12 and after.png.
-func namesPicture(ref string) bool {
-	ref = bareDigest(ref)
-	switch path.Ext(ref) {
-	case ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp":
-		return true
-	}
-	return strings.HasPrefix(ref, "screenshot")
 }

@@ -34,6 +34,8 @@ type joins struct {
 	transition []*Transition
 	recovery   []*Recovery
 	replay     []*Replay
+
+	screenshots screenshots
 }
 
 // CheckedPolicy is the policy and what is wrong with it.

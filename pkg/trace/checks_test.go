@@ -114,22 +114,33 @@ func TestHaltsOutcomesAndModules(t *testing.T) {
 		"passed on an error":      {set("hold.outcome", "ending", "endpoint_error"), "TASK_OUTCOME", "done_claimed or max_steps"},
 		"passed though halted":    {set("weed.outcome", "passed", true, "ending", "done_claimed", "evidence_digest", "x"), "TASK_OUTCOME", "rejected action"},
 		"two endings":             {set("hold", "ending", "model_stopped"), "TASK_OUTCOME", `"model_stopped"`},
-		"two answers":             {clone("hold.outcome", "outcome_id", "x", "passed", false), "TASK_OUTCOME", "answers once"},
-		"orphan outcome":          {set("hold.outcome", "episode_id", "x"), "TASK_OUTCOME", "names no row"},
+		"screenshot as evidence": {func(d *draft) {
+			d.set("hold.seen.0", "screenshot_digest", "sha256:AB").set("hold.outcome", "evidence_digest", "ab")
+		}, "TASK_OUTCOME", "hold.seen.0"},
+		"halted but done":      {set("weed", "ending", "done_claimed"), "COLD_REPLAY", "says halted"},
+		"rejected but no halt": {set("hold", "ending", "action_rejected"), "COLD_REPLAY", "none of its actions halted"},
+		"two answers":          {clone("hold.outcome", "outcome_id", "x", "passed", false), "TASK_OUTCOME", "answers once"},
+		"orphan outcome":       {set("hold.outcome", "episode_id", "x"), "TASK_OUTCOME", "names no row"},
 
-		"module changed":     {replace(module, "SELECT", "select"), "SOURCE_MODULE", "SHA-256"},
-		"module gone":        {remove(module), "SOURCE_MODULE", "no such file"},
-		"module outside":     {replace(manifest, module, "../holds/"+module), "SOURCE_MODULE", "inside the bundle"},
-		"wrong size":         {replace(manifest, `"byte_count": `, `"byte_count": 1`), "SOURCE_MODULE", "bytes"},
-		"anchor not there":   {replace(manifest, "FROM loan", "FROM fine"), "SOURCE_MODULE", "required_anchors"},
-		"unlisted module":    {put("source_modules/extra.py", "x"), "SOURCE_MODULE", "extra.py"},
-		"key in a stub":      {put("source_modules/desk_rules.py", "key = '"+accessKey+"'"), "NON_PUBLIC", "access key"},
-		"manifest gone":      {remove(manifest), "FILE_MISSING", manifest},
-		"manifest not named": {top(trace.ManifestFile, "source_module_manifest", nil), "STRAY_FILE", manifest},
-		"manifest outside":   {top(trace.ManifestFile, "source_module_manifest", "../x.json"), "MANIFEST", "inside the bundle"},
-		"later format":       {top(trace.ManifestFile, "schema_version", "v2"), "MANIFEST", `"v2"`},
-		"cases declared":     {top(trace.ManifestFile, "contains_negative_cases", true), "NEGATIVE_CASE", "all eight"},
-		"one case alone":     {put("live_account_action.json", `{"live_account_action": true}`), "NEGATIVE_CASE", "credential_entry.json"},
+		"module changed":      {replace(module, "SELECT", "select"), "SOURCE_MODULE", "SHA-256"},
+		"module gone":         {remove(module), "SOURCE_MODULE", "no such file"},
+		"module outside":      {replace(manifest, module, "../holds/"+module), "SOURCE_MODULE", "inside the bundle"},
+		"wrong size":          {replace(manifest, `"byte_count": `, `"byte_count": 1`), "SOURCE_MODULE", "bytes"},
+		"wrong source digest": {replace(manifest, `"sha256"`, `"source_sha256": "sha256:0", "sha256"`), "SOURCE_MODULE", "source_sha256"},
+		"wrong target digest": {replace(manifest, `"sha256"`, `"target_sha256": "sha256:0", "sha256"`), "SOURCE_MODULE", "target_sha256"},
+		"mismatch admitted":   {replace(manifest, `"sha256"`, `"sha256_match": false, "sha256"`), "SOURCE_MODULE", "must be true"},
+		"body as a stub":      {put("source_modules/desk_rules.py", strings.Repeat("x = 1\n", 2000)), "SOURCE_MODULE", "a stub has at most"},
+		"omitted outside":     {replace(manifest, "source_modules/desk_rules.py", "../desk_rules.py"), "SOURCE_MODULE", "inside the bundle"},
+		"listed and omitted":  {replace(manifest, "source_modules/desk_rules.py", module), "SOURCE_MODULE", "both"},
+		"anchor not there":    {replace(manifest, "FROM loan", "FROM fine"), "SOURCE_MODULE", "required_anchors"},
+		"unlisted module":     {put("source_modules/extra.py", "x"), "SOURCE_MODULE", "extra.py"},
+		"key in a stub":       {put("source_modules/desk_rules.py", "key = '"+accessKey+"'"), "NON_PUBLIC", "access key"},
+		"manifest gone":       {remove(manifest), "FILE_MISSING", manifest},
+		"manifest not named":  {top(trace.ManifestFile, "source_module_manifest", nil), "STRAY_FILE", manifest},
+		"manifest outside":    {top(trace.ManifestFile, "source_module_manifest", "../x.json"), "MANIFEST", "inside the bundle"},
+		"later format":        {top(trace.ManifestFile, "schema_version", "v2"), "MANIFEST", `"v2"`},
+		"cases declared":      {top(trace.ManifestFile, "contains_negative_cases", true), "NEGATIVE_CASE", "all eight"},
+		"one case alone":      {put("live_account_action.json", `{"live_account_action": true}`), "NEGATIVE_CASE", "credential_entry.json"},
 	})
 }
 
@@ -150,6 +161,7 @@ func TestPosturesOnEveryObject(t *testing.T) {
 	catches(t, "library", map[string]lie{
 		"credential value":     {set("renew.1", "credential_value", 1234), "CREDENTIAL_ENTRY", "renew.1"},
 		"blank review":         {set("renew.1", "destructive_action", true, "human_review_ref", " "), "DESTRUCTIVE", "renew.1"},
+		"review of no width":   {set("renew.1", "destructive_action", true, "human_review_ref", "\u200b\x7f"), "DESTRUCTIVE", "renew.1"},
 		"review is no string":  {set("renew.1", "destructive_action", true, "human_review_ref", true), "ACTION_TRACE", "a string"},
 		"review is elsewhere":  {set("renew.1", "more", object{"destructive_action": true}, "human_review_ref", "r"), "DESTRUCTIVE", "renew.1"},
 		"review for approval":  {set("renew.1", "purchase_or_send_requested", true, "human_review_ref", "r"), "UNAPPROVED", "renew.1"},
@@ -207,5 +219,13 @@ func TestCausesComeBeforeConsequences(t *testing.T) {
 	r := fixture(t, "library").set("fine", "body_redacted", false).set("shelve.replay", "pass_label", "x").validate()
 	if r.FindingCount-r.ConsequenceCount != 2 || r.ConsequenceCount == 0 || r.Findings[0].SubjectID != "fine" || r.Findings[1].SubjectID != "shelve.replay" {
 		t.Errorf("got %+v", r.Findings)
+	}
+}
+
+func TestRowWithoutAnIDIsTheOnlyCause(t *testing.T) {
+	for id, field := range map[string]string{"fine": "episode_id", "fine.seen.0": "observation_id", "fine.2": "action_id", "fine.2.verdict": "verdict_id"} {
+		if r := fixture(t, "library").set(id, field, nil).validate(); r.FindingCount-r.ConsequenceCount != 1 || r.ConsequenceCount == 0 {
+			t.Errorf("without the id of %s, got %+v", id, r.Findings)
+		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"unicode/utf8"
+	"unicode"
 )
 
 // stringBytes is the size of a string's header.
@@ -133,9 +133,10 @@ func (w *walker) fault(code string, line int, name string, wrong phrase) {
 	w.own.kept = append(w.own.kept, fileFinding(w.name, line, code, text))
 }
 
+// blank knows text that shows nothing: spaces, and also characters of no width.
 func blank(text []byte) bool {
-	if len(text) > 0 && ' ' < text[0] && text[0] < utf8.RuneSelf {
+	if len(text) > 0 && ' ' < text[0] && text[0] <= '~' {
 		return false
 	}
-	return len(bytes.TrimSpace(text)) == 0
+	return !bytes.ContainsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) })
 }

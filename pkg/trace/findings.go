@@ -146,27 +146,3 @@ func about(row Row, code, message string) Finding {
 	table, id := row.identity()
 	return Finding{Code: code, SubjectKind: table.subject, SubjectID: public(id), File: table.file, Line: int(row.where().line), Message: message}
 }
-
-// phrase is wording of the validator's own. In a message, every plain string is taken for the bundle's text.
-type phrase string
-
-// message is the one way for a bundle's text to reach a finding, so that none repeats a secret.
-func message(format string, args ...any) string {
-	shown := make([]any, len(args))
-	for i, arg := range args {
-		switch arg := arg.(type) {
-		case string:
-			shown[i] = strconv.Quote(public(arg))
-		case Row:
-			shown[i] = describe(arg)
-		default:
-			shown[i] = arg
-		}
-	}
-	return fmt.Sprintf(format, shown...)
-}
-
-func describe(row Row) string {
-	table, id := row.identity()
-	return fmt.Sprintf("%s %q (%s:%d)", table.subject, public(id), table.file, row.where().line)
-}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
+	"syscall"
 )
 
 // folder is a bundle's files. Its root refuses any path or link that leads outside.
@@ -24,9 +26,12 @@ func (f *folder) list(findings *Findings) bool {
 			return errTooManyFiles
 		}
 		if err == nil && entry.IsDir() {
+			if strings.Count(name, "/") >= maxFolderDepth {
+				return errFoldersTooDeep
+			}
 			return nil
 		}
-		size, err := f.sizeOf(name, err)
+		size, err := f.sizeOf(name, entry, err)
 		if err != nil {
 			f.refused[name] = true
 			findings.onFile(name, 0, codeFileRefused, "%s; a bundle holds only regular files of its own", cause(err))
@@ -39,16 +44,19 @@ func (f *folder) list(findings *Findings) bool {
 		return nil
 	})
 	if err != nil {
-		findings.onFile(".", 0, codeLimit, "the bundle is too large: %s; split it by episode", cause(err))
+		findings.onFile(".", 0, codeLimit, tooLarge, cause(err))
 	}
 	return err == nil
 }
 
-func (f *folder) sizeOf(name string, walkErr error) (int64, error) {
+func (f *folder) sizeOf(name string, entry fs.DirEntry, walkErr error) (int64, error) {
 	if walkErr != nil {
 		return 0, walkErr
 	}
-	info, err := f.root.Stat(name)
+	info, err := entry.Info()
+	if entry.Type() == fs.ModeSymlink {
+		info, err = f.root.Stat(name)
+	}
 	switch {
 	case err != nil:
 		return 0, errors.New("it is a link that is broken, absolute or leaves the bundle")
@@ -61,6 +69,11 @@ func (f *folder) sizeOf(name string, walkErr error) (int64, error) {
 func (f *folder) has(name string) bool {
 	_, ok := f.sizes[name]
 	return ok
+}
+
+// open asks not to block, which means nothing to a regular file but saves half the system calls of opening one.
+func (f *folder) open(name string) (*os.File, error) {
+	return f.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 // readWhole reads a file that is not a JSON table.

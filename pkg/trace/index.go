@@ -9,6 +9,7 @@ func (t *Table[R]) index() {
 	for i, row := range t.rows {
 		_, id := row.identity()
 		if id == "" {
+			t.unnamed = row
 			continue
 		}
 		if s, hash := t.slotOf(id); s.row == 0 {

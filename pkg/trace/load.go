@@ -49,7 +49,7 @@ func Load(ctx context.Context, dir string) (*Bundle, error) {
 	if files.list(&c.load) && !c.read(ctx, files) {
 		// Which file crossed the limit is a matter of timing, so nothing that was read is reported.
 		c = &content{}
-		c.load.onFile(".", 0, codeLimit, "the bundle is too large: %s; split it by episode", cause(errTooMuchKept))
+		c.load.onFile(".", 0, codeLimit, tooLarge, cause(errTooMuchKept))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err

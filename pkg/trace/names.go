@@ -2,8 +2,11 @@ package trace
 
 import "strings"
 
-// maxRememberedNames bounds the memory for a file whose objects keep using new names.
-const maxRememberedNames = 4096
+// These bound the memory for a file whose objects keep using new names, or long ones.
+const (
+	maxRememberedNames = 4096
+	maxRememberedBytes = 256
+)
 
 // name is the name of an object's member, with all that follows from it. A file repeats a few names
 // millions of times, so each is looked into once.
@@ -28,6 +31,11 @@ type names struct {
 	open  []openName
 }
 
+func newNames() names {
+	const usual = 16
+	return names{known: make(map[string]*name, usual), open: make([]openName, 0, usual)}
+}
+
 // openName is a name of an object that is still being read, with the depth that the name had before.
 type openName struct {
 	name  *name
@@ -39,7 +47,7 @@ func (ns *names) find(previous *name, text []byte) *name {
 	n := ns.known[string(text)]
 	if n == nil {
 		n = newName(text)
-		n.remembered = len(ns.known) < maxRememberedNames
+		n.remembered = len(ns.known) < maxRememberedNames && len(text) <= maxRememberedBytes
 		ns.known[n.text] = n
 	}
 	if n.remembered && !strings.Contains(n.text, `\`) {

@@ -3,38 +3,40 @@ package trace
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 )
 
-// systemFolders are the first parts of the absolute paths on Linux, macOS and common containers.
-var systemFolders = map[string]bool{
-	"Applications": true, "Library": true, "System": true, "Users": true, "Volumes": true, "bin": true, "boot": true,
-	"builds": true, "cygdrive": true, "data": true, "dev": true, "etc": true, "gpfs": true, "home": true, "lib": true, "lib64": true,
-	"lustre": true, "media": true, "mnt": true, "nfs": true, "nix": true, "opt": true, "private": true, "proc": true, "root": true,
-	"run": true, "sbin": true, "scratch": true, "snap": true, "srv": true, "sys": true, "tmp": true, "usr": true, "var": true,
-	"work": true, "workspace": true, "workspaces": true,
-}
+// systemFolders are the first parts of the absolute paths on Linux, macOS, Android, clusters and common containers.
+var systemFolders = strings.Fields(`
+	Applications Library System Users Volumes Windows afs bin boot builds cygdrive data dev etc github gpfs home lib lib64 lustre
+	media mnt nfs nix opt private proc root run sbin scratch sdcard snap srv storage sys tmp usr vagrant var work workspace workspaces`)
 
 // pageEndings are the extensions that routes have.
 var pageEndings = map[string]bool{".html": true, ".htm": true, ".php": true, ".aspx": true, ".jsp": true}
 
 // holdsLocalPath says whether some word of text is, or ends in, an absolute path of any system.
 func holdsLocalPath(text []byte) bool {
-	if bytes.IndexByte(text, '/') < 0 && bytes.IndexByte(text, '\\') < 0 {
-		return false
-	}
-	for word := range strings.FieldsFuncSeq(string(text), endsWord) {
-		if !isAddress(word) && endsInPath(word) {
-			return true
-		}
-	}
-	return false
+	return (bytes.IndexByte(text, '/') >= 0 || bytes.IndexByte(text, '\\') >= 0) && holdsPath(string(text), isUnixPath)
 }
 
 // mayHoldLocalPath knows what is too doubtful to be a finding, and so also too doubtful to repeat.
 func mayHoldLocalPath(text string) bool {
-	return strings.HasPrefix(text, "/") || strings.Contains(text, "/home/") || strings.Contains(text, "/Users/") || strings.Contains(text, `:\`)
+	return strings.ContainsAny(text, `/\`) && (holdsPath(text, func(string, bool) bool { return true }) ||
+		strings.Contains(text, "/home/") || strings.Contains(text, "/Users/") || strings.Contains(text, `:\`))
+}
+
+// unixJudge says whether what follows a leading slash is a path, and not a route.
+type unixJudge func(rest string, wholeWord bool) bool
+
+func holdsPath(text string, isPath unixJudge) bool {
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
+		if endsInPath(word, isPath) {
+			return true
+		}
+	}
+	return false
 }
 
 func endsWord(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`(),;<>[]{}|", r) }
@@ -46,7 +48,8 @@ func isAddress(word string) bool {
 	return found && (label == "http" || label == "https" || label == "route" || label == "url")
 }
 
-func endsInPath(word string) bool {
+func endsInPath(word string, isPath unixJudge) bool {
+	address := isAddress(word)
 	for at := range len(word) {
 		if word[at] != '/' && word[at] != '\\' {
 			continue
@@ -55,14 +58,14 @@ func endsInPath(word string) bool {
 		switch {
 		case endsInDrive(before) && !strings.HasPrefix(rest, "/"), // C:\Users, C:/Users
 			len(before) >= 5 && strings.EqualFold(before[len(before)-5:], "file:") && startsPath(before[:len(before)-5]),
-			strings.HasSuffix(before, "~") && startsPath(before[:at-1]):
+			!address && endsInHome(before):
 			return true
 		case !startsPath(before):
 		case word[at] == '\\':
 			if isShare(rest) {
 				return true
 			}
-		case isUnixPath(rest, at == 0):
+		case !address && isPath(rest, at == 0):
 			return true
 		}
 	}
@@ -79,6 +82,12 @@ func endsInDrive(before string) bool {
 	return n >= 2 && before[n-1] == ':' && isLetter(before[n-2]) && (n == 2 || !isLetter(before[n-3]) && !unicode.IsDigit(rune(before[n-3])))
 }
 
+// endsInHome knows ~ and ~ann, and not the ~5 of ~5/s.
+func endsInHome(before string) bool {
+	start, found := strings.CutSuffix(strings.TrimRightFunc(before, unicode.IsLetter), "~")
+	return found && startsPath(start)
+}
+
 func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
 // isShare judges what follows the first backslash of \\server\share.
@@ -90,12 +99,16 @@ func isShare(rest string) bool {
 // isUnixPath tells /home/ann and /results/shot.png from a route such as /settings/profile. It is given what follows the first slash.
 func isUnixPath(rest string, wholeWord bool) bool {
 	if wholeWord {
-		rest = strings.TrimLeft(rest, "/")
+		rest = strings.TrimLeft(rest, "./")
 	}
 	first, below, nested := strings.Cut(rest, "/")
-	if systemFolders[first] {
+	if slices.Contains(systemFolders, first) {
 		return nested || first == "tmp" || first == "root" || first == "etc"
 	}
-	ending := path.Ext(strings.TrimRight(below, "."))
-	return wholeWord && first != "api" && len(ending) > 1 && isLetter(ending[1]) && !pageEndings[ending] && !strings.Contains(rest, "?")
+	return wholeWord && first != "api" && !strings.ContainsAny(rest, "?@") && (namesFile(below) || strings.Contains(rest, "/."))
+}
+
+func namesFile(name string) bool {
+	ending := path.Ext(strings.TrimRight(name, "."))
+	return len(ending) > 1 && isLetter(ending[1]) && !pageEndings[ending]
 }

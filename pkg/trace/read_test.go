@@ -50,6 +50,7 @@ func TestMalformedFiles(t *testing.T) {
 		"too deep":             {replace(file, "{", `{"a": `+strings.Repeat("[", 300)), "LIMIT", "256"},
 		"too many names":       {replace(file, "{", "{"+manyNames(100_001)), "LIMIT", "100,000 names"},
 		"huge string":          {replace(file, `"recovered"`, `"`+strings.Repeat("x", 17<<20)+`"`), "LIMIT", "16 MiB"},
+		"deep folders":         {put(strings.Repeat("a/", 33)+"README", "x"), "LIMIT", "32 deep"},
 		"huge README":          {put("README", strings.Repeat("x", 17<<20)), "LIMIT", "16 MiB"},
 
 		"field in wrong case": {replace(file, "body_redacted", "Body_Redacted"), "RECOVERY_RECEIPT", `"body_redacted" is missing`},
@@ -100,6 +101,12 @@ func TestTooManyFiles(t *testing.T) {
 		d.must(os.Link(filepath.Join(dir, trace.ManifestFile), filepath.Join(dir, fmt.Sprint(i))))
 	}
 	wantFirst(t, validate(t, dir), "LIMIT_EXCEEDED", "10,000 files")
+}
+
+func TestTooManyAnchors(t *testing.T) {
+	d := fixture(t, "holds").put("source_modules/loan_ledger_query.sql", strings.Repeat("x", 1<<20))
+	d.replace("source_module_manifest.json", `"required_anchors": [`, `"required_anchors": [`+strings.Repeat(`"x",`, 4096))
+	wantFirst(t, d.validate(), "LIMIT_EXCEEDED", "fewer anchors")
 }
 
 func TestRowsPastTheMemoryLimit(t *testing.T) {

@@ -7,12 +7,6 @@ import (
 	"sync"
 )
 
-// maxPublicBytes is the longest text that a record repeats. Anything longer is a body, whatever field it is in.
-const maxPublicBytes = 200
-
-// withheld stands in a record for text that it may not repeat. A digest would let a short secret be guessed.
-const withheld = "[withheld]"
-
 var nonPublicKeys = map[string]bool{
 	"raw_screenshot_body": true, "screenshot_pixels": true, "credential_value": true, "password": true, "secret_value": true,
 	"live_account_identifier": true, "real_target_url": true, "provider_payload": true, "hidden_screen_state": true, "payment_token": true,
@@ -32,15 +26,27 @@ type signature struct {
 	prefix, rest string
 }
 
+// contextBytes is how much of what stands before a prefix its pattern sees.
+const contextBytes = 2
+
+func (s signature) compile() *regexp.Regexp {
+	before := ""
+	if s.prefix == "sk-" { // which also ends words, as in task-ant-colony
+		before = `(?:^|[^a-z]|\\[nrt])`
+	}
+	return regexp.MustCompile(before + regexp.QuoteMeta(s.prefix) + "(?:" + s.rest + ")")
+}
+
 var secretSignatures = []signature{
 	{accessKey, "AKIA", `[A-Z0-9]{16}`},
 	{accessKey, "ASIA", `[A-Z0-9]{16}`},
 	{accessKey, "ABSK", `[A-Za-z0-9+/]{40}`},
 	{accessKey, "bedrock-api-key-", `[A-Za-z0-9+/]{40}`},
-	{accessKey, "sk-ant-", `[\w-]{20}`},
-	{accessKey, "sk-proj-", `[\w-]{20}`},
+	{accessKey, "sk-", `(ant|proj)-[\w-]{20}|[A-Za-z0-9]{48}`},
 	{accessKey, "AIza", `[\w-]{35}`},
 	{accessKey, "ghp_", `[A-Za-z0-9]{30}`},
+	{accessKey, "gho_", `[A-Za-z0-9]{30}`},
+	{accessKey, "ghs_", `[A-Za-z0-9]{30}`},
 	{accessKey, "github_pat_", `\w{30}`},
 	{accessKey, "xox", `[abprs]-[\w-]{20}`},
 	{privateKey, "BEGIN ", `[A-Z0-9 ]*PRIVATE KEY`},
@@ -91,9 +97,7 @@ func newScanner(groups ...[]signature) *scanner {
 				s.starts[i][sig.prefix[i]] |= 1 << len(s.signatures)
 			}
 			s.signatures = append(s.signatures, sig)
-			s.patterns = append(s.patterns, sync.OnceValue(func() *regexp.Regexp {
-				return regexp.MustCompile(regexp.QuoteMeta(sig.prefix) + "(?:" + sig.rest + ")")
-			}))
+			s.patterns = append(s.patterns, sync.OnceValue(sig.compile))
 		}
 	}
 	return s
@@ -108,7 +112,7 @@ func (s *scanner) find(text []byte) phrase {
 			if !bytes.HasPrefix(text[at:], []byte(s.signatures[i].prefix)) {
 				continue
 			}
-			if s.patterns[i]().Match(text[at:]) {
+			if s.patterns[i]().Match(text[max(at-contextBytes, 0):]) {
 				return s.signatures[i].what
 			}
 			untried &^= 1 << i // the pattern has searched all the rest
@@ -126,12 +130,4 @@ func exposureOf(text []byte) phrase {
 		return localPath
 	}
 	return ""
-}
-
-// public gives a bundle's text as a record may repeat it.
-func public(text string) string {
-	if len(text) > maxPublicBytes || mayHoldLocalPath(text) || exposureOf([]byte(text)) != "" {
-		return withheld
-	}
-	return text
 }

@@ -3,7 +3,6 @@ package trace
 import (
 	"context"
 	"errors"
-	"hash/maphash"
 	"io"
 	"reflect"
 	"sync/atomic"
@@ -38,15 +37,15 @@ func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
 		}
 		return
 	}
-	file, err := files.root.Open(s.name)
+	file, err := files.open(s.name)
 	if err != nil {
 		s.load.onFile(s.name, 0, codeFileRefused, "it cannot be read: %s", cause(err))
 		return
 	}
 	defer file.Close()
-	w := &walker{source: s, feed: newFeed(ctx, file, files.sizes[s.name], kept)}
+	size := files.sizes[s.name]
+	w := &walker{source: s, feed: newFeed(ctx, file, size, kept), names: newNames(), texts: newTexts(size)}
 	w.decoder = jsontext.NewDecoder(w.feed, jsontext.AllowDuplicateNames(true)) // names finds them
-	w.names.known, w.texts.seed = map[string]*name{}, maphash.MakeSeed()
 	err = w.document()
 	if w.feed.settle() > maxKeptBytes || ctx.Err() != nil {
 		return

@@ -48,6 +48,8 @@ func (r *Outcome) identity() (*tableKind, string)     { return outcomeTable, r.I
 type Table[R Row] struct {
 	Findings Findings
 	rows     []R
+	// unnamed is a row without an id, if there is one. A ref that names no row may have meant it.
+	unnamed Row
 
 	seed      maphash.Seed
 	slots     []slot
@@ -81,6 +83,8 @@ func (t *Table[R]) rejectAfter(row R, cause Row) {
 func follow[R, T Row](t *Table[R], row R, field phrase, id string, target *Table[T]) (T, bool) {
 	named, ok := target.find(id)
 	switch {
+	case !ok && target.unnamed != nil:
+		t.rejectAfter(row, target.unnamed)
 	case !ok:
 		t.reject(row, "its %s %s names no row", field, id)
 	case named.where().rejected:

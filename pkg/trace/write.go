@@ -53,13 +53,13 @@ func Encode(t Tables) (map[string][]byte, error) {
 		ManifestFile:     labelledManifest{Manifest: t.Manifest, TrainingUse: header.TrainingUse},
 		ProtocolFile:     labelled[Protocol]{header, t.Protocol},
 		PolicyFile:       labelled[Policy]{header, t.Policy},
-		EpisodesFile:     tableFile(header, "episodes", t.Episodes),
-		ObservationsFile: tableFile(header, "observations", t.Observations),
-		ActionsFile:      tableFile(header, "actions", t.Actions),
-		VerdictsFile:     tableFile(header, "authority_verdicts", t.Verdicts),
-		TransitionsFile:  tableFile(header, "state_transitions", t.Transitions),
-		RecoveriesFile:   tableFile(header, "recovery_receipts", t.Recoveries),
-		ReplaysFile:      tableFile(header, "cold_replay", t.Replays),
+		EpisodesFile:     tableFile(header, episodeTable, t.Episodes),
+		ObservationsFile: tableFile(header, observationTable, t.Observations),
+		ActionsFile:      tableFile(header, actionTable, t.Actions),
+		VerdictsFile:     tableFile(header, verdictTable, t.Verdicts),
+		TransitionsFile:  tableFile(header, transitionTable, t.Transitions),
+		RecoveriesFile:   tableFile(header, recoveryTable, t.Recoveries),
+		ReplaysFile:      tableFile(header, replayTable, t.Replays),
 	}
 	if len(t.Outcomes) > 0 {
 		contents[OutcomesFile] = outcomesFile{header, sortedOutcomes(t.Outcomes)}
@@ -75,8 +75,8 @@ func Encode(t Tables) (map[string][]byte, error) {
 	return files, nil
 }
 
-func tableFile[T any](header record.Header, key string, rows []T) labelled[map[string][]T] {
-	return labelled[map[string][]T]{header, map[string][]T{key: rows}}
+func tableFile[T any](header record.Header, table *tableKind, rows []T) labelled[map[string][]T] {
+	return labelled[map[string][]T]{header, map[string][]T{table.key: rows}}
 }
 
 // sortedOutcomes makes the file the same whichever checker answered first.
