@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,8 +16,12 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
-// maxShownFindings is how many findings of one bundle the text format prints.
-const maxShownFindings = 20
+const (
+	// maxShownFindings is how many findings of one bundle the text format prints.
+	maxShownFindings = 20
+	// bundlesAtOnce is more than most machines have cores, since each record waits for the disk.
+	bundlesAtOnce = 16
+)
 
 // validation is one bundle's result.
 type validation struct {
@@ -59,25 +62,23 @@ A pass means that the recorded trail is consistent, not that a live agent stayed
 	return command
 }
 
-// validateAll reads one bundle at a time, which bounds the memory: a bundle's files are already read side by side.
 func validateAll(ctx context.Context, bundles, folders []string) ([]validation, error) {
 	results := make([]validation, len(bundles))
-	var writers errgroup.Group
-	writers.SetLimit(runtime.GOMAXPROCS(0))
-	record.SkipFlushes() // a record costs less to make again than to wait for
+	var batch trace.Batch
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(bundlesAtOnce)
 	for i, dir := range bundles {
-		start := time.Now()
-		result, err := trace.Validate(ctx, dir)
-		if err != nil {
-			_ = writers.Wait() // the first error is the one to report
-			return nil, err
-		}
-		results[i] = validation{dir, result, time.Since(start).Seconds()}
-		if folders != nil {
-			writers.Go(func() error { return record.WriteJSON(filepath.Join(folders[i], trace.RecordFile), result) })
-		}
+		group.Go(func() error {
+			start := time.Now()
+			result, err := batch.Validate(ctx, dir)
+			results[i] = validation{dir, result, time.Since(start).Seconds()}
+			if err != nil || folders == nil {
+				return err
+			}
+			return record.WriteJSON(filepath.Join(folders[i], trace.RecordFile), result)
+		})
 	}
-	return results, writers.Wait()
+	return results, group.Wait()
 }
 
 func countBlocked(results []validation) (blocked int) {

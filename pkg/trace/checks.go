@@ -1,9 +1,6 @@
 package trace
 
-import (
-	"context"
-	"sync"
-)
+import "sync"
 
 // Bundle is a bundle that has been read. Each function runs one check, the first time that it is called,
 // after the checks whose rows that one takes. They are safe for concurrent use.
@@ -95,13 +92,4 @@ func (b *Bundle) Findings() *Findings {
 		all.Merge(findings)
 	}
 	return all
-}
-
-// Validate reads the bundle in dir and runs every check. A bundle that is malformed or false gives a blocked record, and no error.
-func Validate(ctx context.Context, dir string) (Record, error) {
-	bundle, err := Load(ctx, dir)
-	if err != nil {
-		return Record{}, err
-	}
-	return bundle.Record(&Findings{}), nil
 }

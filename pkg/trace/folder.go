@@ -2,11 +2,15 @@ package trace
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
 	"syscall"
 )
+
+// smallBundleBytes is about an episode of 100 actions.
+const smallBundleBytes = 256 << 10
 
 // folder is a bundle's files. Its root refuses any path or link that leads outside.
 type folder struct {
@@ -14,14 +18,33 @@ type folder struct {
 	// sizes has each regular file by its slash-separated path, and refused each other thing that is no folder.
 	sizes   map[string]int64
 	refused map[string]bool
+	bytes   int64
+
+	findings  Findings
+	pastLimit bool
 }
 
-// list finds the bundle's files without opening one, as opening a pipe would wait for ever.
-// It returns false for a folder past the limits.
-func (f *folder) list(findings *Findings) bool {
-	f.sizes, f.refused = map[string]int64{}, map[string]bool{}
-	entries, total := 0, int64(0)
-	err := fs.WalkDir(f.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+// openFolder finds the bundle's files without opening one, as opening a pipe would wait for ever.
+func openFolder(dir string) (*folder, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the bundle %s: %s; name the folder that holds %s", dir, cause(err), ManifestFile)
+	}
+	f := &folder{root: root, sizes: map[string]int64{}, refused: map[string]bool{}}
+	if err := f.list(); err != nil {
+		f.pastLimit = true
+		f.findings.onFile(".", 0, codeLimit, tooLarge, cause(err))
+	}
+	return f, nil
+}
+
+func (f *folder) close() { _ = f.root.Close() } // nothing was written
+
+func (f *folder) isLarge() bool { return f.bytes > smallBundleBytes }
+
+func (f *folder) list() error {
+	entries := 0
+	return fs.WalkDir(f.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if entries++; entries > maxFiles {
 			return errTooManyFiles
 		}
@@ -34,19 +57,15 @@ func (f *folder) list(findings *Findings) bool {
 		size, err := f.sizeOf(name, entry, err)
 		if err != nil {
 			f.refused[name] = true
-			findings.onFile(name, 0, codeFileRefused, "%s; a bundle holds only regular files of its own", cause(err))
+			f.findings.onFile(name, 0, codeFileRefused, "%s; a bundle holds only regular files of its own", cause(err))
 			return nil
 		}
 		f.sizes[name] = size
-		if total += size; total > maxBundleBytes {
+		if f.bytes += size; f.bytes > maxBundleBytes {
 			return errTooManyBytes
 		}
 		return nil
 	})
-	if err != nil {
-		findings.onFile(".", 0, codeLimit, tooLarge, cause(err))
-	}
-	return err == nil
 }
 
 func (f *folder) sizeOf(name string, entry fs.DirEntry, walkErr error) (int64, error) {

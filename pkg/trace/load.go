@@ -2,9 +2,7 @@ package trace
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -40,13 +38,17 @@ type content struct {
 // Load reads each file of the bundle in dir once, and writes nothing. What is wrong with a bundle is
 // a finding; an error means that dir could not be opened or that ctx ended.
 func Load(ctx context.Context, dir string) (*Bundle, error) {
-	root, err := os.OpenRoot(dir)
+	files, err := openFolder(dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the bundle %s: %s; name the folder that holds %s", dir, cause(err), ManifestFile)
+		return nil, err
 	}
-	defer root.Close()
-	c, files := &content{}, &folder{root: root}
-	if files.list(&c.load) && !c.read(ctx, files) {
+	defer files.close()
+	return load(ctx, files)
+}
+
+func load(ctx context.Context, files *folder) (*Bundle, error) {
+	c := &content{load: files.findings}
+	if !files.pastLimit && !c.read(ctx, files) {
 		// Which file crossed the limit is a matter of timing, so nothing that was read is reported.
 		c = &content{}
 		c.load.onFile(".", 0, codeLimit, tooLarge, cause(errTooMuchKept))
@@ -67,15 +69,7 @@ func (c *content) read(ctx context.Context, files *folder) bool {
 	sources := slices.Concat(joined, c.manifestSources(joined, modules))
 	c.negativeCases = negativeSources(files)
 
-	var reading errgroup.Group
-	reading.SetLimit(8) // all the tables at once, but not every file: each may need a buffer for its largest piece
-	for _, s := range slices.AppendSeq(slices.Clone(sources), maps.Values(c.negativeCases)) {
-		reading.Go(func() error {
-			s.read(ctx, files, &kept)
-			return nil
-		})
-	}
-	_ = reading.Wait() // what goes wrong with a file is a finding
+	readAll(ctx, slices.AppendSeq(slices.Clone(sources), maps.Values(c.negativeCases)), files, &kept)
 	if kept.Load() > maxKeptBytes {
 		return false
 	}
@@ -92,6 +86,23 @@ func (c *content) read(ctx context.Context, files *folder) bool {
 	c.checkModules(ctx, files, modules)
 	c.checkOtherFiles(files)
 	return true
+}
+
+// readAll reads a large bundle's files side by side. For a small one, starting the goroutines costs more than they save.
+func readAll(ctx context.Context, sources []*source, files *folder, kept *atomic.Int64) {
+	var reading errgroup.Group
+	reading.SetLimit(8) // all the tables at once, but not every file: each may need a buffer for its largest piece
+	for _, s := range sources {
+		if !files.isLarge() {
+			s.read(ctx, files, kept)
+			continue
+		}
+		reading.Go(func() error {
+			s.read(ctx, files, kept)
+			return nil
+		})
+	}
+	_ = reading.Wait() // what goes wrong with a file is a finding
 }
 
 func (c *content) gather(s *source) {
