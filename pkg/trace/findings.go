@@ -121,6 +121,10 @@ func (f *Findings) onFile(file string, line int, code, format string, args ...an
 	}
 }
 
+func (f *Findings) unreadable(file string, err error) {
+	f.onFile(file, 0, codeFileRefused, "it cannot be read: %s", cause(err))
+}
+
 // onRow records a finding about a row.
 func (f *Findings) onRow(row Row, code, format string, args ...any) {
 	if f.count(code, false) {

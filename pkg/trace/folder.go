@@ -103,7 +103,7 @@ func (f *folder) readWhole(name string, findings *Findings) ([]byte, bool) {
 	}
 	data, err := f.root.ReadFile(name)
 	if err != nil {
-		findings.onFile(name, 0, codeFileRefused, "it cannot be read: %s", cause(err))
+		findings.unreadable(name, err)
 	}
 	return data, err == nil
 }

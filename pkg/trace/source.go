@@ -39,7 +39,7 @@ func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
 	}
 	file, err := files.open(s.name)
 	if err != nil {
-		s.load.onFile(s.name, 0, codeFileRefused, "it cannot be read: %s", cause(err))
+		s.load.unreadable(s.name, err)
 		return
 	}
 	defer file.Close()
@@ -55,7 +55,7 @@ func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
 	}
 	s.parsed = err == nil
 	if s.digest, err = w.feed.digest(); err != nil {
-		s.load.onFile(s.name, 0, codeFileRefused, "it cannot be read: %s", cause(err))
+		s.load.unreadable(s.name, err)
 	}
 	for _, table := range s.tables {
 		table.index()
