@@ -28,6 +28,8 @@ type Call struct {
 	mu    sync.Mutex
 	notes []Note
 	spent float64
+	// reservations each settle at their most, unless the stage has settled them.
+	reservations []func()
 }
 
 // Header returns the labels that start a record of this run.
@@ -64,12 +66,26 @@ func (c *Call) Reserve(ctx context.Context, mostUSD float64) (settle func(usd fl
 	if err := c.scope.budget.reserve(ctx, mostUSD); err != nil {
 		return nil, err
 	}
-	return func(usd float64) {
-		c.scope.budget.settle(mostUSD, usd)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.spent += usd
-	}, nil
+	var once sync.Once
+	settle = func(usd float64) {
+		once.Do(func() {
+			c.scope.budget.settle(mostUSD, usd)
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.spent += usd
+		})
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.reservations = append(c.reservations, func() { settle(mostUSD) })
+	return settle, nil
+}
+
+// end charges what a stage left reserved, as one that crashed does. Other jobs would wait for that money for ever.
+func (c *Call) end() {
+	for _, settle := range c.reservations {
+		settle()
+	}
 }
 
 // Earlier returns the results of the stages before this one: the plan's, then the job's.

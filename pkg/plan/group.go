@@ -86,8 +86,8 @@ func layOut(s *step, in *scope) (layout, *binder) {
 	for _, field := range settingFields {
 		b.incomplete = false
 		b.field(s.node.Get(field.Name), field, reflect.ValueOf(&l.groupSettings).Elem().FieldByIndex(field.index))
-		if field.Name == "repeat" {
-			b.requireKnown(s.node.Get("repeat"))
+		if field.Name == "repeat" || field.Name == "needs_reset" {
+			b.requireKnown(s.node.Get(field.Name))
 		}
 	}
 	axes := b.axes(s.group)

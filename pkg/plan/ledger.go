@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -84,12 +85,18 @@ type ledger struct {
 	attempts map[string][]*track
 	// unfinished maps the folder of each stage that started and did not end to its track.
 	unfinished map[string]*track
+	// latest maps each slot's name to the last attempt on it, in any group.
+	latest map[string]*track
+	// startedAt orders the plan's own steps by when each, or a stage of its jobs, last started. It counts from 1.
+	startedAt map[string]int
+	starts    int
 }
 
 func newLedger() *ledger {
 	return &ledger{
 		outlines: map[string][]Result{}, jobs: map[string][]Job{},
 		tracks: map[string]*track{"": {}}, attempts: map[string][]*track{}, unfinished: map[string]*track{},
+		latest: map[string]*track{}, startedAt: map[string]int{},
 	}
 }
 
@@ -135,11 +142,13 @@ func (l *ledger) apply(e entry) error {
 		l.closed = *e.Closed
 	case e.Began != nil && t == nil && filepath.IsLocal(e.Attempt):
 		t = &track{began: *e.Began, group: e.Group, dir: e.Attempt}
-		l.tracks[e.Attempt], l.attempts[e.Group] = t, append(l.attempts[e.Group], t)
+		l.tracks[e.Attempt], l.latest[t.Slot], l.attempts[e.Group] = t, t, append(l.attempts[e.Group], t)
 	case e.Started != nil && t != nil && filepath.IsLocal(e.Started.Dir):
 		result := *e.Started
 		result.Status, result.CutOff, result.Message = Error, true, "cut off by a crash or a failed write"
 		t.results, l.unfinished[result.Dir] = append(t.results, result), t
+		l.starts++
+		l.startedAt[cmp.Or(t.group, result.ID)] = l.starts
 	case e.Ended != nil && t != nil && e.Ended.Dir == "":
 		t.results = append(t.results, *e.Ended)
 	case e.Ended != nil && t != nil && l.unfinished[e.Ended.Dir] == t:
@@ -155,6 +164,12 @@ func (l *ledger) track(dir string) *track {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.tracks[dir]
+}
+
+func (l *ledger) lastOn(slotName string) *track {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.latest[slotName]
 }
 
 func (l *ledger) isMock() bool {

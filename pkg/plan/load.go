@@ -93,6 +93,24 @@ func (p *Plan) Lines() map[string]int {
 	return lines
 }
 
+// step returns the plan's own step with that id, or nil.
+func (p *Plan) step(id string) *step { return findStep(p.steps, id) }
+
+// stepIn returns a step of a group, or of the plan itself if group is empty.
+func (p *Plan) stepIn(group, id string) *step {
+	if group == "" {
+		return p.step(id)
+	}
+	return findStep(p.step(group).group.steps, id)
+}
+
+func findStep(steps []*step, id string) *step {
+	if i := slices.IndexFunc(steps, func(s *step) bool { return s.id == id }); i >= 0 {
+		return steps[i]
+	}
+	return nil
+}
+
 func (c *compiler) root(root *source.Node, set map[string]string) {
 	if root.Kind != source.Map {
 		c.report(root.Pos, "a plan is a map with a name and a list of stages; `cuaplan init` writes examples")

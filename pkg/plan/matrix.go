@@ -45,6 +45,8 @@ func (b *binder) axes(g *group) []axis {
 		switch {
 		case b.incomplete:
 			b.requireKnown(entry.Value)
+		case !isList && strings.HasSuffix(entry.Value.Text, ")"):
+			b.report(entry.Value.Pos, "the matrix key %s must be a list, not text; an expression is written ${{ %s }}", entry.Key, entry.Value.Text)
 		case !isList:
 			b.report(entry.Value.Pos, "the matrix key %s must be a list, not %s; write [a, b]", entry.Key, formula.Describe(data))
 		case len(values) == 0:

@@ -63,6 +63,8 @@ func (c *compiler) unknownName(at *setting, vars Vars, name string) error {
 		return fmt.Errorf("there is no name %q here; write outputs.%s", name, name)
 	} else if c.plan.params[name] != nil {
 		return fmt.Errorf("there is no name %q here; write params.%s", name, name)
+	} else if at.group != nil && slices.Contains(at.group.keys, name) {
+		return fmt.Errorf("there is no name %q here; write matrix.%s", name, name)
 	}
 	roots := append(slices.Sorted(maps.Keys(vars)), "params", "stages")
 	if at.seesOutputs {
@@ -96,8 +98,8 @@ func (c *compiler) resolveStage(at *setting, path []string) (int, reflect.Type, 
 		return 0, nil, errors.New("name one output, as in stages.ID.OUTPUT")
 	}
 	id := path[1]
-	if i := slices.IndexFunc(at.earlier, func(s *step) bool { return s.id == id }); i >= 0 {
-		return resolveOutput(at.earlier[i], path, 2)
+	if s := findStep(at.earlier, id); s != nil {
+		return resolveOutput(s, path, 2)
 	}
 	switch node := c.ids[id]; {
 	case id == at.own.id:

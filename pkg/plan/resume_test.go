@@ -152,3 +152,104 @@ stages:
 	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[2].Message, "cannot know the state of http://127.0.0.1:9")
 	b.did("mint")
 }
+
+// crash cuts the run's journal after the last line that holds mark, as if the process had died there.
+func (b *bench) crash(mark string) {
+	b.Helper()
+	journal, _ := os.ReadFile(filepath.Join(b.dir, "run/journal.jsonl"))
+	at := bytes.LastIndex(journal, []byte(mark))
+	if err := os.Remove(filepath.Join(b.dir, "run", record.SumsFile)); err != nil || at < 0 {
+		b.Fatalf("the mark is at %d: %v", at, err)
+	}
+	b.write("run/journal.jsonl", string(journal[:at+bytes.IndexByte(journal[at:], '\n')+1]))
+}
+
+func TestASlotThatAnotherGroupLeftIsResetFirst(t *testing.T) {
+	b := newBench(t, `
+stages:
+- id: first
+	matrix: {task: [a]}
+	slots: [{url: 9}]
+	stages: [{uses: do, id: work, with: {say: work a}}, {uses: do, id: reset, always: true, with: {say: reset a}}]
+- {uses: do, id: between, with: {say: snapshot}}
+- id: second
+	matrix: {task: [b]}
+	slots: [{url: "localhost:9", disk: sda}]
+	stages:
+	- {uses: do, id: work, with: {say: work b}}
+	- {uses: do, id: reset, always: true, with: {say: "reset ${{ slot.disk }} to ${{ stages.between.said }}"}}
+`)
+	b.run(plan.Options{Mode: plan.DryRun, Only: "b"})
+	b.crash(`"started":{"id":"work"`)
+	b.ends["reset sda to snapshot"] = "error"
+	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[0].Message, "1 left: a\nin second/b/1, reset error: broke")
+	b.did("reset sda to snapshot")
+
+	clear(b.ends)
+	b.run(plan.Options{Mode: plan.DryRun, Resume: true})
+	b.did("reset sda to snapshot", "work a", "reset a")
+}
+
+func TestAJobThatItsResetCompletesIsNotRunAgain(t *testing.T) {
+	b := newBench(t, serial)
+	b.run(plan.Options{})
+	b.crash(`"started":{"id":"reset"`)
+	b.ended(b.run(plan.Options{Resume: true, RerunUnmeasured: true}), "passed: passed passed")
+	b.did("reset")
+}
+
+func TestOneJobCannotTurnAGroupGreen(t *testing.T) {
+	b := newBench(t, serial)
+	b.ends["work 1"], b.ends["work 2"] = "error", "error"
+	b.run(plan.Options{})
+	clear(b.ends)
+	outcome := b.run(plan.Options{Resume: true, RerunUnmeasured: true, Only: "1"})
+	b.did("work 1", "check 1", "reset")
+	b.ended(outcome, "failed: passed error")
+	b.says(outcome.Stages[1].Message, "2 of 3 jobs passed, 1 in error")
+}
+
+func TestADirtySlotThatWasDroppedIsNamedAndIsNoWork(t *testing.T) {
+	b := newBench(t, trial)
+	b.ends["reset 1"] = "error"
+	b.run(plan.Options{}, "max_errors", "9")
+	others := []string{"slots", "[{arm: vm, n: 3}, {arm: oci, n: 2}]"}
+	b.says(b.run(resume, others...).Stages[1].Message, `not reset, and no longer among this run's slots: {"arm":"vm","n":1}`)
+	b.worked("b vm", "c vm")
+	if !b.run(resume, others...).Unchanged {
+		t.Error("a second resumption found work")
+	}
+}
+
+const bracketed = `
+stages:
+- {uses: do, id: fetch, with: {say: fetch}}
+- {uses: do, id: boot, always: true, with: {say: boot}}
+- {id: g, repeat: 2, stages: [{uses: do, id: work, with: {say: "work ${{ repeat }}"}}]}
+- {uses: do, id: halt, always: true, with: {say: halt}}
+`
+
+func TestAlwaysCommandsAroundAGroupRunWithItsJobs(t *testing.T) {
+	b := newBench(t, bracketed)
+	b.run(plan.Options{Only: "1"})
+	b.did("fetch", "boot", "work 1", "halt")
+	b.run(resume)
+	b.did("boot", "work 2", "halt")
+
+	// The tear-down on record came before the last job.
+	b.crash(`"ended":{"id":"g"`)
+	b.run(resume)
+	b.did("halt")
+	b.run(resume)
+	b.did()
+}
+
+func TestARunThatCannotGoOnSaysSo(t *testing.T) {
+	b := newBench(t, bracketed)
+	b.ends["fetch"] = "error"
+	b.run(plan.Options{})
+	if outcome := b.run(resume); !outcome.Blocked || !outcome.Unchanged {
+		t.Errorf("got %+v", outcome)
+	}
+	b.did()
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +24,8 @@ type Outcome struct {
 	Seal string
 	// Unchanged says that a resumption found nothing left to do.
 	Unchanged bool
+	// Blocked says that a stage stopped the plan which no resumption will try again.
+	Blocked bool
 }
 
 type runner struct {
@@ -37,9 +40,7 @@ type runner struct {
 	halt     context.CancelFunc
 	haltOnce sync.Once
 	halted   error
-	// worked says that a stage which is not repeatable, or a job, has run since the run started or resumed.
-	worked bool
-	// stale says that such a stage was reused in place of being run.
+	// stale says that a stage which is not repeatable was reused in place of being run.
 	stale bool
 }
 
@@ -53,7 +54,9 @@ func (p *Plan) Run(ctx context.Context, options Options) (Outcome, error) {
 		return Outcome{}, Refusal{err}
 	}
 	if earlierSeal != "" && r.finished() {
-		return Outcome{r.ledger.run(), r.named, earlierSeal, true}, nil
+		outcome := r.outcome()
+		outcome.Seal, outcome.Unchanged = earlierSeal, true
+		return outcome, nil
 	}
 	ctx, r.halt = context.WithCancel(ctx)
 	defer r.halt()
@@ -119,9 +122,13 @@ func (p *Plan) outline(shard Shard) (entries []entry) {
 	return entries
 }
 
+func (r *runner) outcome() Outcome {
+	return Outcome{Run: r.ledger.run(), Dir: r.named, Blocked: slices.ContainsFunc(r.plan.steps, r.blocks)}
+}
+
 func (r *runner) close(events *os.File) (Outcome, error) {
 	r.keep(r.ledger.add(r.ledger.journal.Append, entry{Closed: new(time.Now().UTC())}))
-	outcome := Outcome{Run: r.ledger.run(), Dir: r.named}
+	outcome := r.outcome()
 	r.log.Info().Str("event", "run_ended").Str("status", string(outcome.Status)).Bool("mock", outcome.Mock).Float64("spent_usd", outcome.SpentUSD).Send()
 	r.keep(errors.Join(events.Sync(), events.Close(), r.ledger.journal.Close()))
 	if r.halted != nil {

@@ -160,6 +160,24 @@ func (l layout) shareOfSlots(shard Shard) ([]*slot, error) {
 	return share, nil
 }
 
+func findSlot(slots []*slot, name string) *slot {
+	if i := slices.IndexFunc(slots, func(s *slot) bool { return s.name == name }); i >= 0 {
+		return slots[i]
+	}
+	return nil
+}
+
+// find returns the job and the slot of an attempt. Either is nil if the layout no longer has it.
+func (l layout) find(attempt began) (*job, *slot) {
+	i := slices.IndexFunc(l.jobs, func(j *job) bool { return j.Key == attempt.Job })
+	if i < 0 {
+		return nil, nil
+	} else if l.slots == nil {
+		return l.jobs[i], findSlot(l.byKind()[""], attempt.Slot)
+	}
+	return l.jobs[i], findSlot(l.slots, attempt.Slot)
+}
+
 // enter returns the scope of a job on a slot.
 func (j *job) enter(outer *scope, s *slot) *scope {
 	in := outer.child()
