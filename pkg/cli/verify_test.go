@@ -132,6 +132,7 @@ func TestVerifyFindsAForgeryWhoseSumsWereRedone(t *testing.T) {
 		{"run.json", f.everywhere("run.json", `"passed": false`, `"passed": true`)},
 		{"whether the endpoint was the mock", f.everywhere("caller_identity", `"mock": true`, `"mock": false`)},
 		{"what the checker printed", map[string][]byte{"checker_hook/stdout.txt": []byte("final\n")}},
+		{"what the checker printed", f.everywhere(".", `"passed": false`, `"passed": true`, `"passed":false`, `"passed":true`, `"score": 0`, `"score": 1`, `"score":0`, `"score":1`)},
 		{"is not the one in plan.yaml", f.everywhere("checker_hook", `in lines`, `not in lines`)},
 		{"what the checker printed", f.everywhere("checker_hook", `"guest"`, `"host"`)},
 		{"another episode", f.everywhere("checker_hook", `"episode_id": "`, `"episode_id": "x`)},

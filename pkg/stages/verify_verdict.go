@@ -69,7 +69,8 @@ func (a *audit) printed(result plan.Result, verdict episode.Verdict) (episode.Ve
 	case verdict.PassesWhen == "":
 		return parseVerdict(stdout)
 	}
-	passed := verdict.Passed
+	passed, judged := plan.HoldsAlone(conditions[i], guestVars(string(stdout), verdict.ExitCode))
+	passed = passed || !judged && verdict.Passed
 	return episode.Verdict{Where: "guest", Passed: passed, Score: scoreOf(passed), Evidence: string(stdout)}, nil
 }
 
