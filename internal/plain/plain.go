@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,8 +13,25 @@ import (
 func Line(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if isControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func isControl(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Escape spells out, with a format for their number, the control characters that JSON and XML leave as they are.
+func Escape(encoded, format string) string {
+	var out strings.Builder
+	for _, r := range encoded {
+		if r > '~' && isControl(r) {
+			fmt.Fprintf(&out, format, r)
 		} else {
 			out.WriteRune(r)
 		}

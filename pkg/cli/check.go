@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -28,13 +29,18 @@ func checkCommand(app *app) *cobra.Command {
 		ValidArgsFunction: completePlans,
 	}
 	set, format := setFlag(command), formatFlag(command, formatJSON, formatGitHub)
-	command.RunE = func(_ *cobra.Command, paths []string) error {
+	command.RunE = func(command *cobra.Command, paths []string) error {
 		var all []checked
 		var wrong error
 		for _, path := range paths {
 			result := checked{Plan: path}
-			loaded, err := plan.Load(path, app.stages, set)
-			if errors.As(err, &result.Problems) {
+			loaded, err := app.load(command.Context(), path, set)
+			if err == nil {
+				result.Problems = loaded.Lacks
+			} else if !errors.As(err, &result.Problems) {
+				return err
+			}
+			if len(result.Problems) > 0 {
 				wrong = usageError{errFailed}
 			} else {
 				result.Forecast, result.JobKeys = &loaded.Forecast, loaded.JobKeys()
@@ -50,6 +56,23 @@ func checkCommand(app *app) *cobra.Command {
 		return wrong
 	}
 	return command
+}
+
+// load is plan.Load, which Ctrl-C does not have to wait for.
+func (a *app) load(ctx context.Context, path string, set settings) (*plan.Plan, error) {
+	var loaded *plan.Plan
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		loaded, err = plan.Load(path, a.stages, set)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return loaded, err
+	case <-ctx.Done():
+		return nil, errors.New("interrupted while the plan was being checked; nothing ran")
+	}
 }
 
 func (a *app) printChecked(result checked, format string) {

@@ -140,7 +140,10 @@ func reason(attempt plan.Attempt) string {
 }
 
 func (d *display) progress(tally plan.Tally) string {
-	text := fmt.Sprintf("%d/%d done, %d not measured, $%.2f", tally.Done, tally.Total, tally.Unmeasured, tally.SpentUSD)
+	text := fmt.Sprintf("%d/%d done, %d not measured", tally.Done, tally.Total, tally.Unmeasured)
+	if d.plan.Forecast.Calls > 0 {
+		text += fmt.Sprintf(", $%.2f", tally.SpentUSD)
+	}
 	if ran := tally.Done - d.atStart.Done; ran > 0 && tally.Done < tally.Total {
 		// Until every slot has finished a job, the first to finish stands for them all.
 		perJob := time.Since(d.began).Seconds() / float64(max(ran, tally.Slots))

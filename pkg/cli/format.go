@@ -28,7 +28,7 @@ func (v verdict) bad() bool { return v.Status.Stops() || v.Status == plan.Interr
 func printJSON[T any](w io.Writer, value T) error {
 	data, err := record.Encode(value)
 	if err == nil {
-		_, err = w.Write(data)
+		_, err = io.WriteString(w, plain.Escape(string(data), `\u%04x`))
 	}
 	return err
 }
@@ -134,7 +134,7 @@ func printJUnit(w io.Writer, name string, verdicts []verdict) error {
 		Suite   junitSuite
 	}{Suite: suite}, "", "  ")
 	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, plain.Escape(string(data), "&#x%x;"))
 	}
 	return err
 }

@@ -25,6 +25,9 @@ const (
 	exitInterrupted = 130
 )
 
+// collectBy is a soft limit that keeps the largest inputs within 1 GB. Without it, the collector waits for twice what is in use.
+const collectBy = 850 << 20
+
 // version is set by the release script.
 var version string
 
@@ -46,6 +49,7 @@ var errFailed = errors.New("did not pass")
 
 // Main runs the command in os.Args with the given stages, and returns the exit status.
 func Main(stages plan.Registry) int {
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), collectBy))
 	ctx, abandon := interruptions()
 	app := &app{stages: stages, stdout: os.Stdout, stderr: os.Stderr, abandon: abandon}
 	root, started := rootCommand(app), false
@@ -84,17 +88,10 @@ func rootCommand(app *app) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(app), checkCommand(app))
-
-	// The records.
-	root.AddCommand(verifyCommand(app), showCommand(app))
-	root.AddCommand(validateCommand(app))
-	root.AddCommand(reportCommand(app))
-
-	// The rest.
-	root.AddCommand(mockCommand(app))
-	root.AddCommand(initCommand(app), stagesCommand(app), schemaCommand(app))
-
+	root.AddCommand(
+		runCommand(app), checkCommand(app), validateCommand(app), verifyCommand(app), showCommand(app),
+		reportCommand(app), mockCommand(app), initCommand(app), stagesCommand(app), schemaCommand(app),
+	)
 	return root
 }
 

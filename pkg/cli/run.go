@@ -72,11 +72,14 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 	if err != nil {
 		return usageError{err}
 	}
-	loaded, err := plan.Load(path, a.stages, f.set)
-	if problems, wrong := errors.AsType[plan.Problems](err); wrong {
-		if f.format.name == formatGitHub {
-			a.printChecked(checked{Problems: problems}, formatGitHub)
-		}
+	loaded, err := a.load(ctx, path, f.set)
+	if err == nil && len(loaded.Lacks) > 0 && options.Mode != plan.DryRun {
+		err = loaded.Lacks
+	}
+	if problems, wrong := errors.AsType[plan.Problems](err); wrong && f.format.name == formatGitHub {
+		a.printChecked(checked{Problems: problems}, formatGitHub)
+	}
+	if err != nil {
 		return usageError{err}
 	}
 	if options.Mode != plan.Real {

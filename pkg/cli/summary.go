@@ -52,8 +52,14 @@ func (d *display) summary(outcome plan.Outcome) (lines [][2]string) {
 		lines = append(lines, [2]string{label, fmt.Sprintf(format, args...)})
 	}
 	add("outcome", "%s%s", outcome.Status, mockMark(outcome.Run))
+	if d.plan.Forecast.Jobs > 0 && d.plan.Forecast.Calls > 0 {
+		add("note", "a job can pass although its checker says no; the report has the pass rates")
+	}
 	for _, text := range leftOut(outcome.Run) {
 		add("not_run", "%s", text)
+	}
+	for _, lack := range d.plan.Lacks {
+		add("missing", "%s:%d: %s", lack.File, lack.Line, lack.Message)
 	}
 	if forecast := d.plan.Forecast; outcome.Mock && forecast.Calls > 0 {
 		add("cost", "none; the mock's usage would be an estimated $%.2f, and a real run can take at most %s and $%.2f",
@@ -105,9 +111,14 @@ func (d *display) nextSteps(run plan.Outcome) (steps []string) {
 			}
 		}
 	}
-	if unmeasured > 0 {
-		steps = append(steps, fmt.Sprintf("%s not measured: repeat this command with --resume --rerun-unmeasured --out %s", plain.Count(unmeasured, "job"), dir))
-	} else if unstarted > 0 {
+	switch {
+	case run.Blocked && unmeasured+unstarted > 0:
+		steps = append(steps, "a resumed run would not get past the stage that stopped this one: fix the cause and start a new run")
+	case unmeasured > 0:
+		steps = append(steps, fmt.Sprintf("%s not measured, %d not started: repeat this command with --resume --rerun-unmeasured --out %s", plain.Count(unmeasured, "job"), unstarted, dir))
+	case unstarted > 0 && d.options.Only != "":
+		steps = append(steps, fmt.Sprintf("%s not started: repeat this command without --only, and with --resume --out %s", plain.Count(unstarted, "job"), dir))
+	case unstarted > 0:
 		steps = append(steps, fmt.Sprintf("%s not started: repeat this command with --resume --out %s", plain.Count(unstarted, "job"), dir))
 	}
 	if episode != "" && !grouped {

@@ -176,15 +176,7 @@ func (b *binder) list(node *source.Node, field Field, target reflect.Value) erro
 	if isProgram && len(program) == 0 {
 		return errors.New("is an empty command; write [program, argument, ...]")
 	} else if isProgram && b.touches && program[0] != "" {
-		found, asked := b.scope.plan.programs.Load(program[0])
-		if !asked {
-			found = findProgram(b.dir, program[0])
-		}
-		if err, missing := found.(error); missing {
-			b.report(node.Items[0].Pos, "%s", err)
-		} else {
-			b.scope.plan.programs.Store(program[0], nil)
-		}
+		b.scope.plan.findProgram(program[0], node.Items[0].Pos, &b.mistakes)
 	}
 	return nil
 }

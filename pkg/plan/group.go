@@ -64,6 +64,8 @@ func (c *compiler) group(s *step, at *setting) {
 	if g.matrix != nil {
 		if len(g.matrix.Entries) == 0 {
 			c.report(g.matrix.Pos, "the matrix must be a map from keys to lists, such as arm: [vm, oci]")
+		} else if len(g.matrix.Entries) > maxMatrixKeys {
+			c.report(g.matrix.Pos, "the matrix has more than %d keys, which is the limit; make values that go together fields of one object", maxMatrixKeys)
 		}
 		for _, entry := range g.matrix.Entries {
 			c.checkName(entry.Pos, "the matrix key", entry.Key)
@@ -91,7 +93,7 @@ func layOut(s *step, in *scope) (layout, *binder) {
 		}
 	}
 	axes := b.axes(s.group)
-	if len(b.problems) == 0 && !in.blind && len(axes) == len(s.group.keys) {
+	if len(b.problems) == 0 && !in.blind && len(axes) == len(s.group.keys) && len(axes) <= maxMatrixKeys {
 		l.jobs = b.jobs(axes, l.Repeat)
 	}
 	if s.group.slots != nil {

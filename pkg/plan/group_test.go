@@ -209,3 +209,10 @@ stages:
 	b.run(plan.Options{})
 	b.did("boot", "on 7")
 }
+
+func TestAJobWithoutAResetIsAMistake(t *testing.T) {
+	b := newBench(t, `stages: [{id: g, repeat: 2, slots: [9], stages: [{uses: do, always: true, if: repeat == 1}]}]`)
+	if _, err := b.load(); err == nil || !strings.Contains(err.Error(), "in the job 2: every reset's `if` is false") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -28,6 +28,9 @@ type Path string
 // Program is an input that is a host command: a program which exists, and its arguments.
 type Program []string
 
+// errNotInstalled is a lack of this machine rather than a mistake of the plan.
+var errNotInstalled = errors.New("install it, or give its path")
+
 // findProgram looks for name as a command started in dir would.
 func findProgram(dir, name string) error {
 	if !strings.Contains(name, "/") {
@@ -38,7 +41,7 @@ func findProgram(dir, name string) error {
 		} else if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 			return fmt.Errorf("there is no program %q on the PATH; write ./%s for the one in the plan's folder", name, name)
 		}
-		return fmt.Errorf("there is no program %q on the PATH; install it, or give its path", name)
+		return fmt.Errorf("there is no program %q on the PATH; %w", name, errNotInstalled)
 	}
 	path := absolute(dir, name)
 	if _, err := os.Stat(path); err != nil {
@@ -47,6 +50,21 @@ func findProgram(dir, name string) error {
 		return fmt.Errorf("%q is not an executable file; run chmod +x on it, or put its interpreter first", name)
 	}
 	return nil
+}
+
+// findProgram reports a program that is missing. One that is only not installed is set aside, since a dry run starts none.
+func (p *Plan) findProgram(name string, at source.Pos, to *mistakes) {
+	if _, found := p.programs.Load(name); found {
+		return
+	}
+	switch err := findProgram(p.dir, name); {
+	case err == nil:
+		p.programs.Store(name, nil)
+	case errors.Is(err, errNotInstalled):
+		p.uninstalled.LoadOrStore(at, err.Error())
+	default:
+		to.report(at, "%s", err)
+	}
 }
 
 func absolute(dir, path string) string {
@@ -140,7 +158,7 @@ func (d Declared) Read(data []byte) (Extra, error) {
 		return nil, nil
 	}
 	names := slices.Sorted(maps.Keys(d.types))
-	decoded, err := formula.DecodeJSON(data, 1)
+	decoded, err := formula.DecodeJSON(data)
 	object, isObject := decoded.(map[string]any)
 	if err != nil {
 		return nil, fmt.Errorf("the output must be one JSON object with %s, but %w", strings.Join(names, ", "), err)

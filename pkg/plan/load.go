@@ -18,6 +18,8 @@ const maxStages = 5000
 type Plan struct {
 	Name     string
 	Forecast Forecast
+	// Lacks lists the programs that this machine does not have. While there is one, only a dry run starts.
+	Lacks Problems
 
 	file   *source.File
 	dir    string
@@ -30,8 +32,10 @@ type Plan struct {
 	addresses []Address
 	// opened holds the paths that the plan gives for handles.
 	opened sync.Map
-	// programs remembers findProgram's answers, which every job would ask for again.
+	// programs remembers those that were found, which every job would look for again.
 	programs sync.Map
+	// uninstalled maps the place of each program that is not on the PATH to its message.
+	uninstalled sync.Map
 }
 
 // Forecast is the most that a plan can take.
@@ -77,9 +81,14 @@ func Load(path string, registry Registry, set map[string]string) (*Plan, error) 
 		c.root(root, set)
 		c.problems = append(c.problems, p.rehearse()...)
 	}
-	if len(c.problems) > 0 {
-		return nil, placed(path, p.file, c.problems)
+	var lacks []source.Mistake
+	for at, message := range p.uninstalled.Range {
+		lacks = append(lacks, source.Mistake{Pos: at.(source.Pos), Message: message.(string)})
 	}
+	if len(c.problems) > 0 {
+		return nil, placed(path, p.file, append(c.problems, lacks...))
+	}
+	p.Lacks = placed(path, p.file, lacks)
 	p.fingerprint = p.takeFingerprint(root.Get("stages"))
 	return p, nil
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
 )
 
-// maxJobs bounds one group.
-const maxJobs = 100_000
+// Limits of a plan's groups. maxJobStages counts each stage once for each of its jobs.
+const (
+	maxJobs       = 100_000
+	maxJobStages  = 1_000_000
+	maxMatrixKeys = 16
+)
 
 // job is a Job with what it takes to run it.
 type job struct {

@@ -87,6 +87,8 @@ func (r Refusal) Unwrap() error { return r.error }
 func (p *Plan) checkOptions(o Options) ([]Address, error) {
 	addresses, sharded := slices.Clone(p.addresses), o.Shard.Count > 1
 	switch {
+	case len(p.Lacks) > 0 && o.Mode != DryRun:
+		return nil, p.Lacks
 	case p.Forecast.Jobs == 0 && (sharded || o.Only != "" || o.RerunUnmeasured):
 		return nil, fmt.Errorf("--shard, --only and --rerun-unmeasured pick among a group's jobs, and this plan has none")
 	case sharded && len(addresses) > 0:

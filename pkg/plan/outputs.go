@@ -96,7 +96,7 @@ func (r *runner) decodeOutput(field Field, encoded jsontext.Value) (any, error) 
 		stored := reflect.New(field.typ.Elem()).Interface().(Stored)
 		return stored, stored.Open(absolute(r.Dir, path))
 	case field.typ == paramTypes["list"] || field.typ == paramTypes["map"]:
-		return formula.DecodeJSON(encoded, 1)
+		return formula.DecodeJSON(encoded)
 	}
 	value := reflect.New(field.typ)
 	err := json.Unmarshal(encoded, value.Interface(), durationsFromText)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/source"
@@ -12,8 +13,12 @@ import (
 // rehearsal walks a plan as a run would, for every job, but calls each stage's Check in place of its Run.
 type rehearsal struct {
 	mistakes
-	cost      Cost
-	jobs      int
+	cost            Cost
+	jobs, jobStages int
+	// oversize says that the groups have passed a limit, so that no more jobs are to be laid out.
+	oversize bool
+	// resets counts the resets that may run.
+	resets    int
 	addresses []placedAddress
 }
 
@@ -42,7 +47,10 @@ func (r *rehearsal) steps(steps []*step, in *scope) {
 			r.problems = append(r.problems, test.problems...)
 		}
 		view := in
-		if !runs {
+		if runs && s.resetsSlot() {
+			r.resets++
+		}
+		if !runs || r.oversize {
 			view = in.child()
 			view.blind = true
 		}
@@ -76,7 +84,7 @@ func (r *rehearsal) stage(s *step, in *scope, certain bool) *outcome {
 		r.problems = append(r.problems, *inputs.absent)
 	}
 	if !in.blind {
-		r.cost = Cost{r.cost.Calls + review.cost.Calls, r.cost.USD + review.cost.USD}
+		r.cost = r.cost.plus(review.cost)
 		r.addresses = append(r.addresses, inputs.addresses...)
 	}
 	if len(r.problems) > before {
@@ -97,7 +105,12 @@ func (r *rehearsal) group(s *step, in *scope) {
 	if g.slots != nil && l.NeedsReset && len(g.steps) > 0 && !unsure && !slices.ContainsFunc(g.steps, (*step).resetsSlot) {
 		r.report(s.node.Pos, "a group with slots needs a `command` with always: true that resets the slot after each job, or needs_reset: false")
 	}
-	if len(l.jobs) == 0 {
+	r.jobs, r.jobStages = r.jobs+len(l.jobs), r.jobStages+len(l.jobs)*len(g.steps)
+	if !r.oversize && (r.jobs > maxJobs || r.jobStages > maxJobStages) {
+		r.oversize = true
+		r.report(s.node.Pos, "with this group the plan passes a limit: %d jobs, or %d stages over all jobs; split it into several plans", maxJobs, maxJobStages)
+	}
+	if len(l.jobs) == 0 || r.oversize {
 		view := in.child()
 		view.blind = true
 		r.steps(g.steps, view)
@@ -108,7 +121,7 @@ func (r *rehearsal) group(s *step, in *scope) {
 	if l.MaxCostUSD != nil {
 		cost.USD = math.Min(cost.USD, *l.MaxCostUSD)
 	}
-	r.jobs, r.cost = r.jobs+len(l.jobs), Cost{r.cost.Calls + cost.Calls, r.cost.USD + cost.USD}
+	r.cost = r.cost.plus(cost)
 	r.problems = append(r.problems, jobs.mistakes()...)
 }
 
@@ -130,13 +143,17 @@ type jobMistake struct {
 
 func (j *jobRehearsal) all(l layout) (total Cost) {
 	kinds, turns, sample := l.byKind(), map[string]int{}, map[string]*job{}
+	began := time.Now()
 	for _, each := range l.jobs {
+		if len(j.first) > 0 && time.Since(began) > 2*time.Second {
+			return total // the plan is refused anyway, and each job may take seconds to be refused
+		}
 		slots := kinds[each.kind]
 		if l.slots == nil {
 			slots = kinds[""]
 		}
 		cost := j.one(each, slots[turns[each.kind]%len(slots)])
-		total = Cost{total.Calls + cost.Calls, total.USD + cost.USD}
+		total = total.plus(cost)
 		turns[each.kind]++
 		sample[each.kind] = each
 	}
@@ -152,6 +169,9 @@ func (j *jobRehearsal) all(l layout) (total Cost) {
 func (j *jobRehearsal) one(each *job, on *slot) Cost {
 	var r rehearsal
 	r.steps(j.group.steps, each.enter(j.outer, on))
+	if i := slices.IndexFunc(j.group.steps, (*step).resetsSlot); i >= 0 && r.resets == 0 && j.group.slots != nil && j.group.planned.NeedsReset {
+		r.report(j.group.steps[i].node.Pos, "every reset's `if` is false, so the slot would be left dirty; give each job a reset, or say needs_reset: false")
+	}
 	for _, used := range r.addresses {
 		if j.group.slots == nil {
 			j.group.sharedAddress = used.Address

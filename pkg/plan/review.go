@@ -17,6 +17,8 @@ type Cost struct {
 	USD   float64 `json:"most_usd"`
 }
 
+func (c Cost) plus(other Cost) Cost { return Cost{c.Calls + other.Calls, c.USD + other.USD} }
+
 // Given says whether the plan gives the input, or an earlier stage does.
 func (r *Review) Given(input string) bool { return r.inputs.given[input] }
 
@@ -35,7 +37,7 @@ func (r *Review) Spend(calls int, mostUSD, limitUSD float64) {
 	if limitUSD > 0 {
 		mostUSD = math.Min(mostUSD, limitUSD)
 	}
-	r.cost = Cost{r.cost.Calls + calls, r.cost.USD + mostUSD}
+	r.cost = r.cost.plus(Cost{calls, mostUSD})
 }
 
 // Condition checks a condition against variables of the types that Holds will be given.

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"reflect"
 	"regexp"
 	"strings"
@@ -99,6 +98,9 @@ func (t *template) alone() bool {
 // pending stands for a value that only the run will give.
 type pending struct{ typ reflect.Type }
 
+// maxTextBytes bounds the text that one template gives.
+const maxTextBytes = 32 << 20
+
 // render gives the template's plain value, or pending.
 func (r *reading) render(t *template) any {
 	if t.alone() {
@@ -118,7 +120,11 @@ func (r *reading) render(t *template) any {
 			r.report(e.place(0), "%s is %s, which cannot be part of a text; %s", e.Source, formula.Describe(value), printRemedy(value))
 			complete = false
 		}
-		fmt.Fprint(&text, t.texts[i], printed)
+		if text.WriteString(t.texts[i] + printed); text.Len() > maxTextBytes {
+			r.report(e.place(0), "this text grows past the limit of %d MiB; pass a file's path instead", maxTextBytes>>20)
+			complete = false
+			break
+		}
 	}
 	if !complete {
 		r.incomplete = true

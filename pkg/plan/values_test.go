@@ -77,14 +77,15 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		bomb:                           "with its aliases expanded",
 		"x: &a [*a]":                   "inside the value that it names",
 		strings.Repeat("# x\n", 1<<20): "larger than the limit",
-		valuePlan(strings.Repeat("[", 100) + strings.Repeat("]", 100)):                              "nested more than 64 deep",
-		valuePlan(`"${{ all(1..400, all(1..400, all(1..400, # > 0))) }}"`):                          "cannot evaluate",
-		valuePlan(`"${{ let x = 1..400; all(x, all(x, all(x, # > 0))) }}"`):                         "passes the limit",
-		valuePlan(`"${{ ` + doubling + `s49 }}"`):                                                   "passes the limit",
-		valuePlan(`"${{ toJSON(reduce(1..60, [#acc, #acc], 1)) }}"`):                                "passes the limit",
-		valuePlan(`"${{ uniq(1..900000) }}"`):                                                       "passes the limit",
-		"stages:\n" + strings.Repeat("- uses: do\n", 5001):                                          "the limit is 5000",
-		`stages: [{id: g, matrix: {a: "${{ 1..999 }}", b: "${{ 1..999 }}"}, stages: [{uses: do}]}]`: "more than 100000 jobs",
+		valuePlan(strings.Repeat("[", 100) + strings.Repeat("]", 100)):                                     "nested more than 64 deep",
+		valuePlan(`"${{ all(1..400, all(1..400, all(1..400, # > 0))) }}"`):                                 "cannot evaluate",
+		valuePlan(`"${{ let x = 1..400; all(x, all(x, all(x, # > 0))) }}"`):                                "passes the limit",
+		valuePlan(`"${{ ` + doubling + `s49 }}"`):                                                          "passes the limit",
+		valuePlan(`"${{ toJSON(reduce(1..60, [#acc, #acc], 1)) }}"`):                                       "passes the limit",
+		valuePlan(`"${{ uniq(1..900000) }}"`):                                                              "passes the limit",
+		"stages: [{id: g, repeat: 99999, stages: [{uses: do}]}, {id: h, repeat: 2, stages: [{uses: do}]}]": "the plan passes a limit",
+		"stages:\n" + strings.Repeat("- uses: do\n", 5001):                                                 "the limit is 5000",
+		`stages: [{id: g, matrix: {a: "${{ 1..999 }}", b: "${{ 1..999 }}"}, stages: [{uses: do}]}]`:        "more than 100000 jobs",
 	} {
 		b := newBench(t, text)
 		if _, err := b.load(); err == nil {
@@ -93,6 +94,36 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 			b.says(err.Error(), want)
 		}
 	}
+}
+
+func TestATestThatCouldNeverHoldIsAMistake(t *testing.T) {
+	for test, want := range map[string]string{
+		`t.n in t.lines`:      "looks for a whole number in a list of which each is text",
+		`t.n not in t.lines`:  "can never find it",
+		`t.n in t`:            "the keys of a map are text",
+		`'a' in t.none`:       "looks in a list or a map",
+		`t.none contains 'a'`: "it needs text",
+		`t.none matches 'a'`:  "it needs text",
+		`t.yes == 1`:          "which are never equal",
+		`map(t.n, #)`:         "it needs a list, not int",
+	} {
+		b := newBench(t, valuePlan(`"${{ let t = load('t.json')[0]; `+test+` }}"`), "t.json", `{"n": 7, "lines": ["7"], "none": null, "yes": true}`)
+		_, err := b.load()
+		b.says(fmt.Sprint(err), want)
+	}
+}
+
+func TestTheValuesOfAllLoadedFilesAreCountedTogether(t *testing.T) {
+	bomb := "- &a0 [0, 0, 0, 0, 0, 0, 0, 0]\n"
+	for i := 1; i < 10; i++ {
+		bomb += fmt.Sprintf("- &a%d [*a%d, *a%[2]d, *a%[2]d]\n", i, i-1)
+	}
+	b := newBench(t, valuePlan(`${{ len(load("*.yml")) }}`))
+	for i := range 8 {
+		b.write(fmt.Sprint(i, ".yml"), bomb)
+	}
+	_, err := b.load()
+	b.says(fmt.Sprint(err), "more values than the limit")
 }
 
 var goType = regexp.MustCompile(`interface ?\{|\[\]string|\bplan\.[A-Z]|formula\.|reflect\.|\*\w+\.[A-Z]`)

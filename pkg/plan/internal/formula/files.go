@@ -30,6 +30,7 @@ type Files struct {
 	// digests holds each path that was matched, with the digest of its content if it was loaded.
 	digests map[string]string
 	loaded  int
+	values  valueCount
 }
 
 // NewFiles resolves patterns against dir.
@@ -114,13 +115,13 @@ func (f *Files) load(args ...any) (any, error) {
 }
 
 func (f *Files) read(path string) ([]any, error) {
-	parse, limit := recordsOfJSON, int64(maxLoadedBytes)
+	parse, limit := f.values.recordsOfJSON, int64(maxLoadedBytes)
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".json":
 	case ".jsonl", ".ndjson":
-		parse = recordsOfLines
+		parse = f.values.recordsOfLines
 	case ".yaml", ".yml":
-		parse, limit = recordsOfYAML, source.MaxBytes
+		parse, limit = f.values.recordsOfYAML, source.MaxBytes
 	default:
 		return nil, errors.New("load() reads .json, .jsonl, .yaml and .yml files; narrow the pattern")
 	}

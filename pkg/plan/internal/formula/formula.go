@@ -121,7 +121,10 @@ func (f *Formula) Eval(values []any) (any, error) {
 var (
 	goList    = regexp.MustCompile(`\[\](interface \{\}|map\[string\]interface \{\}|\w+)`)
 	goToken   = regexp.MustCompile(`unexpected token \w+\((".*")\)`)
+	goKind    = regexp.MustCompile(`call of reflect\.Value\.\w+ on (\w+) Value`)
+	goMapKey  = regexp.MustCompile(`reflect\.Value\.MapIndex: .*`)
 	goWording = strings.NewReplacer(
+		"interface conversion: interface {} is", "a value is", "map[interface {}]list", "map", "json: ", "", "time: ", "",
 		"map[string]interface {}", "map", "interface {}", "any value", "float64", "float", "time.Duration", "duration",
 		"formula.Opaque", "handle", "<nil>", "nil", "unexpected token EOF", "it ends too early",
 		"memory budget exceeded", "the expression passes the limit on memory; prepare the data in a file instead",
@@ -135,6 +138,7 @@ func libraryMistake(source string, err error, prefix string) Mistake {
 		mistake = Mistake{byteOffset(source, located.From), located.Message}
 	}
 	message := goToken.ReplaceAllString(goList.ReplaceAllString(mistake.Message, "list"), "unexpected $1")
+	message = goMapKey.ReplaceAllString(goKind.ReplaceAllString(message, "it needs a list, not $1"), "the keys of a map are text")
 	mistake.Message = prefix + goWording.Replace(message)
 	if strings.HasSuffix(message, `unexpected "="`) {
 		mistake.Message += "; compare with =="

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,17 +84,47 @@ var guards = map[string]func(args ...any) (any, error){
 		return nil, noField("a value", Plain(args[0]), name)
 	},
 	"$equal": func(args ...any) (any, error) {
-		_, leftText := args[0].(string)
-		_, rightText := args[1].(string)
-		if leftText != rightText && args[0] != nil && args[1] != nil {
+		if !comparableKinds(args[0], args[1]) {
 			return nil, errors.New("it compares " + Describe(Plain(args[0])) + " with " + Describe(Plain(args[1])) + ", which are never equal")
 		}
 		return runtime.Equal(args[0], args[1]), nil
 	},
+	"$in": func(args ...any) (any, error) {
+		switch among := Plain(args[1]).(type) {
+		case []any:
+			if len(among) > 0 && !slices.ContainsFunc(among, func(item any) bool { return comparableKinds(args[0], item) }) {
+				return nil, fmt.Errorf("it looks for %s in a list of which each is %s, and so can never find it; convert it, as with string()", Describe(Plain(args[0])), Describe(among[0]))
+			}
+		case map[string]any:
+			if _, text := args[0].(string); !text {
+				return nil, errors.New("the keys of a map are text, and this is " + Describe(Plain(args[0])))
+			}
+		default:
+			return nil, errors.New("`in` looks in a list or a map, and this is " + Describe(among) + "; for text use contains, and for what may be empty ?? []")
+		}
+		return runtime.In(args[0], args[1]), nil
+	},
+	"$text": func(args ...any) (any, error) {
+		if _, text := args[0].(string); !text {
+			return nil, errors.New("it needs text, and this is " + Describe(Plain(args[0])) + `; for a list use in, and for what may be empty ?? ""`)
+		}
+		return args[0], nil
+	},
+}
+
+// comparableKinds says whether two values could be equal. Anything may be compared with nil.
+func comparableKinds(a, b any) bool {
+	kind := func(value any) reflect.Type {
+		if _, whole := value.(int); whole {
+			return reflect.TypeFor[float64]()
+		}
+		return reflect.TypeOf(value)
+	}
+	return a == nil || b == nil || kind(Plain(a)) == kind(Plain(b))
 }
 
 // guard rewrites a checked tree so that what expr lets pass at run time is an error: an absent
-// field, a comparison of text with a number, and work without end.
+// field, a comparison or search that could never hold, and work without end.
 func guard(tree *parser.Tree, config *conf.Config) {
 	for name, function := range guards {
 		expr.Function(name, function)(config)
@@ -127,6 +158,13 @@ func guard(tree *parser.Tree, config *conf.Config) {
 			switch node.Operator {
 			case "+":
 				*place = metered("$weigh", node)
+			case "in":
+				*place = call("$in", node.Left, node.Right)
+			case "contains", "startsWith", "endsWith", "matches":
+				node.Left = call("$text", node.Left)
+				if node.Operator != "matches" { // a pattern that is written out is compiled beforehand
+					node.Right = call("$text", node.Right)
+				}
 			case "==":
 				*place = call("$equal", node.Left, node.Right)
 			case "!=":

@@ -12,8 +12,31 @@ import (
 	"github.com/cuaplan/cuaplan/internal/source"
 )
 
-// maxJSONValues bounds the memory that one JSON text can take once decoded.
-const maxJSONValues = 2_000_000
+// maxValues bounds the memory that one JSON text, or all that a plan loads, can take once decoded.
+const maxValues = 2_000_000
+
+var errTooManyValues = fmt.Errorf("there are more values than the limit of %d; keep only the fields that the plan reads", maxValues)
+
+// valueCount is how many values have been decoded. Its methods decode more, up to maxValues.
+type valueCount int
+
+func (c *valueCount) add(n int) error {
+	if *c += valueCount(n); *c > maxValues {
+		return errTooManyValues
+	}
+	return nil
+}
+
+func valuesIn(node *source.Node) int {
+	count := 1
+	for _, item := range node.Items {
+		count += valuesIn(item)
+	}
+	for _, entry := range node.Entries {
+		count += valuesIn(entry.Value)
+	}
+	return count
+}
 
 // asRecords takes a list as its items, and anything else as one record.
 func asRecords(value any) []any {
@@ -23,19 +46,19 @@ func asRecords(value any) []any {
 	return []any{value}
 }
 
-func recordsOfJSON(data []byte) ([]any, error) {
-	value, err := DecodeJSON(data, 1)
+func (c *valueCount) recordsOfJSON(data []byte) ([]any, error) {
+	value, err := c.decode(data, 1)
 	return asRecords(value), err
 }
 
-func recordsOfLines(data []byte) ([]any, error) {
+func (c *valueCount) recordsOfLines(data []byte) ([]any, error) {
 	var records []any
 	number := 0
 	for line := range bytes.Lines(data) {
 		if number++; len(bytes.Trim(line, "\ufeff \t\r\n")) == 0 {
 			continue
 		}
-		value, err := DecodeJSON(bytes.TrimRight(line, "\r\n"), number)
+		value, err := c.decode(bytes.TrimRight(line, "\r\n"), number)
 		if err != nil {
 			return nil, err
 		}
@@ -44,10 +67,12 @@ func recordsOfLines(data []byte) ([]any, error) {
 	return records, nil
 }
 
-func recordsOfYAML(data []byte) ([]any, error) {
+func (c *valueCount) recordsOfYAML(data []byte) ([]any, error) {
 	root, mistakes := source.NewFile(data).Parse()
 	if len(mistakes) > 0 {
 		return nil, fmt.Errorf("line %d: %s", mistakes[0].Line, mistakes[0].Message)
+	} else if err := c.add(valuesIn(root)); err != nil {
+		return nil, err
 	}
 	var cut error
 	value := root.Data(func(node *source.Node) any {
@@ -59,13 +84,15 @@ func recordsOfYAML(data []byte) ([]any, error) {
 	return asRecords(value), cut
 }
 
-// DecodeJSON reads one JSON value, which starts on firstLine of its file, as plain data. Whole numbers stay whole.
-func DecodeJSON(data []byte, firstLine int) (any, error) {
+// DecodeJSON reads one JSON value as plain data. Whole numbers stay whole.
+func DecodeJSON(data []byte) (any, error) { return new(valueCount).decode(data, 1) }
+
+// decode reads a JSON value that starts on firstLine of its file.
+func (c *valueCount) decode(data []byte, firstLine int) (any, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	count, tooMany := 0, fmt.Errorf("it holds more than the limit of %d values", maxJSONValues)
 	numbers := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *any) error {
-		if count++; count > maxJSONValues {
-			return tooMany
+		if err := c.add(1); err != nil {
+			return err
 		} else if decoder.PeekKind() != '0' {
 			return errors.ErrUnsupported
 		}
@@ -81,8 +108,8 @@ func DecodeJSON(data []byte, firstLine int) (any, error) {
 			return nil, fmt.Errorf("line %d: the JSON ends too early", line)
 		}
 		return nil, fmt.Errorf("line %d is not valid JSON: %w", line, syntax.Err)
-	} else if errors.Is(err, tooMany) {
-		return nil, tooMany
+	} else if errors.Is(err, errTooManyValues) {
+		return nil, errTooManyValues
 	}
 	return value, err
 }
