@@ -1,12 +1,9 @@
-#!/usr/bin/env python3
 """The estimated cost of a 15-step episode with and without cache markers, by the documented rules that the mock applies."""
 import json
-import sys
-import tempfile
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-from episode import dry_run, plan, scenario  # noqa: E402
+from episode import dry_run, plan, scenario
+from timing import scratch
 
 
 def cost(folder: Path, cache: bool) -> float:
@@ -15,6 +12,6 @@ def cost(folder: Path, cache: bool) -> float:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        cached, uncached = cost(Path(name), True), cost(Path(name), False)
+    with scratch() as scratch_folder:
+        cached, uncached = cost(scratch_folder, True), cost(scratch_folder, False)
     print(f"cache: true ${cached:.3f}, cache: false ${uncached:.3f}, {uncached / cached:.2f}x less")

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Each command on the examples, and on inputs of an unusual size or shape."""
 import json
 from itertools import count

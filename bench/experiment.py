@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """How busy 32 slots stay with a model that takes a second, and how a dry run grows from 1,000 to 10,000 jobs."""
 import contextlib
 import json

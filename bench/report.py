@@ -6,11 +6,10 @@ Each argument is a number of episodes; the default is 2,000.
 import json
 import os
 import shutil
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
+
+from timing import CUAPLAN, measure, medians, scratch
 
 PLAN = """name: bench
 stages:
@@ -32,38 +31,28 @@ stages:
 """
 
 
-def measure(command: list[str], folder: Path) -> tuple[float, float]:
-    """Returns the command's seconds and peak megabytes."""
-    began = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"{' '.join(command)} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
-
-
 def time_to_paint(page: Path) -> float:
-    """Returns the seconds from starting Chromium to a saved picture of the page: the best of three."""
-    with tempfile.TemporaryDirectory() as profile:
+    """Returns the seconds from starting Chromium to a saved picture of the page: the median of five."""
+    with scratch() as profile:
         command = [
             "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
             "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={profile}",
             *(["--no-sandbox"] if os.geteuid() == 0 else []), "--window-size=1400,1000", "--screenshot=page.png", page.as_uri(),
         ]
-        return min(measure(command, Path(profile))[0] for _ in range(3))
+        return medians(lambda: measure(command, cwd=profile))[0].seconds
 
 
-def compare(cuaplan: str, episodes: int, folder: Path) -> None:
+def compare(episodes: int, folder: Path) -> None:
     instruction = 'Rename the folder "drafts" on the desktop to "final", and leave every other file and folder as it is.'
     tasks = [{"id": f"task-{i}", "instruction": instruction} for i in range(episodes // 2)]
     (folder / "tasks.json").write_text(json.dumps(tasks))
     (folder / "plan.yaml").write_text(PLAN)
     (folder / "empty.html").write_text("<!doctype html><p>empty")
-    measure([cuaplan, "run", "plan.yaml", "--dry-run", "--out", "run"], folder)
+    measure([CUAPLAN, "run", "plan.yaml", "--dry-run", "--out", "run"], cwd=folder)
 
-    sums, _ = measure(["sha256sum", "-c", "SHA256SUMS"], folder / "run")
-    seconds, megabytes = measure([cuaplan, "report", "run", "--out", "report"], folder)
-    print(f"{episodes} episodes: report {seconds:.2f} s and {megabytes:.0f} MB; sha256sum -c {sums:.2f} s; ratio {seconds / sums:.2f}")
+    sums = measure(["sha256sum", "-c", "SHA256SUMS"], cwd=folder / "run")
+    report = measure([CUAPLAN, "report", "run", "--out", "report"], cwd=folder)
+    print(f"{episodes} episodes: report {report}; sha256sum -c {sums}; ratio {report.seconds / sums.seconds:.2f}")
 
     page = folder / "report" / "report.html"
     opened, empty = time_to_paint(page), time_to_paint(folder / "empty.html")
@@ -77,8 +66,8 @@ def main() -> None:
     if not shutil.which("chromium"):
         sys.exit("this benchmark needs chromium on PATH")
     for episodes in [int(argument) for argument in sys.argv[1:]] or [2000]:
-        with tempfile.TemporaryDirectory() as folder:
-            compare(os.path.abspath(os.environ["CUAPLAN"]), episodes, Path(folder))
+        with scratch() as folder:
+            compare(episodes, folder)
 
 
 if __name__ == "__main__":

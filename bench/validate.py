@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """`cuaplan validate` and the validation plan beside a Python script that only parses the bundle. Needs ../shared."""
 import shutil
 import subprocess
