@@ -78,6 +78,11 @@ func (f *File) syntaxMistake(err error) (mistake Mistake, slip bool) {
 		before, _, _ := strings.Cut(f.Line(line), "*"+anchor[1])
 		return Mistake{Pos{line, utf8.RuneCountInString(before) + 1}, "no anchor &" + anchor[1] + " stands before this alias; if it is text, put it in quotes"}, false
 	}
+	for number := line; number >= max(line-1, 1); number-- {
+		if before, _, found := strings.Cut(f.Line(number), ":\u00a0"); found {
+			return Mistake{Pos{number, utf8.RuneCountInString(before) + 2}, "this is a no-break space, as text copied from a web page has; type an ordinary one"}, false
+		}
+	}
 	if mistake, found := f.slipOn(line); found {
 		return mistake, true
 	}

@@ -175,6 +175,8 @@ func (b *binder) list(node *source.Node, field Field, target reflect.Value) erro
 	program, isProgram := target.Interface().(Program)
 	if isProgram && len(program) == 0 {
 		return errors.New("is an empty command; write [program, argument, ...]")
+	} else if strings.Contains(strings.Join(program, ""), "\x00") {
+		return errors.New("holds a NUL character, which no program can be given; remove it from the value")
 	} else if isProgram && b.touches && program[0] != "" {
 		b.scope.plan.findProgram(program[0], node.Items[0].Pos, &b.mistakes)
 	}

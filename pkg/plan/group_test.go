@@ -216,3 +216,11 @@ func TestAJobWithoutAResetIsAMistake(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestMoneyThatACrashedStageHeldIsCharged(t *testing.T) {
+	b := newBench(t, `stages: [{id: g, repeat: 3, max_errors: 9, max_cost_usd: 8, stages: [{uses: do, with: {most: 5, end: forget}}]}]`)
+	outcome := b.run(plan.Options{})
+	if b.says(outcome.Stages[0].Message, "the budget is spent"); outcome.SpentUSD != 5 {
+		t.Errorf("the spend on record is %v", outcome.SpentUSD)
+	}
+}

@@ -33,16 +33,15 @@ var (
 )
 
 // checkName reports a name that an expression could not spell.
-func (c *compiler) checkName(at source.Pos, what, name string) bool {
+func (c *compiler) checkName(at source.Pos, what, name string) {
 	if identifier.MatchString(name) {
-		return true
+		return
 	}
 	remedy := "use up to 64 letters, digits and _, and start with a letter"
 	if fixed := strings.NewReplacer("-", "_", " ", "_").Replace(name); identifier.MatchString(fixed) {
 		remedy = "write " + fixed
 	}
 	c.report(at, "%s %q cannot be used in an expression; %s", what, name, remedy)
-	return false
 }
 
 func (c *compiler) typeNamed(node *source.Node) reflect.Type {

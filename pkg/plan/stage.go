@@ -1,7 +1,8 @@
 // Package plan is the plan language and its runner. It knows nothing of what stages do.
 //
 // To write a stage, start at Spec. To follow a plan, start at Load, which compiles it (step.go) and rehearses
-// it with all that is known beforehand (rehearse.go), and go on to Plan.Run (runner.go).
+// it with all that is known beforehand (rehearse.go), and go on to Plan.Run (runner.go). What a resumption
+// runs again is decided in reuse.go for the plan's own stages, and in settle.go for slots.
 package plan
 
 import (

@@ -28,7 +28,7 @@ func (t *token) Open(path string) error {
 
 type doInputs struct {
 	Say     string        `plan:"say"`
-	End     string        `plan:"end" default:"pass" enum:"pass,fail,error,panic,hang,interrupt,disk_full"`
+	End     string        `plan:"end" default:"pass" enum:"pass,fail,error,panic,hang,interrupt,disk_full,forget"`
 	Slot    plan.Address  `plan:"slot"`
 	Sleep   time.Duration `plan:"sleep"`
 	Most    float64       `plan:"most"`
@@ -101,6 +101,8 @@ func (b *bench) do(ctx context.Context, call *plan.Call, in doInputs) (doOutputs
 		settle, err := call.Reserve(ctx, in.Most)
 		if err != nil {
 			return doOutputs{}, err
+		} else if in.End == "forget" {
+			panic("before the call was settled")
 		}
 		defer settle(in.Cost)
 	}

@@ -64,6 +64,11 @@ func TestPatternsWorkUnderOddFolderNames(t *testing.T) {
 	b.write("plan.yaml", `{params: {at: {type: path, default: tasks}}, stages: [{uses: do, with: {value: "${{ load(params.at + '/*.json') }}"}}]}`)
 	b.run(plan.Options{})
 	b.did("[1]")
+
+	b.write("v[2]/tasks {new}.json", "2")
+	b.write("plan.yaml", valuePlan(`${{ load("v[2]/tasks {new}.json") }}`))
+	b.run(plan.Options{Dir: "2"})
+	b.did("[2]")
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
@@ -105,9 +110,10 @@ func TestATestThatCouldNeverHoldIsAMistake(t *testing.T) {
 		`t.none contains 'a'`: "it needs text",
 		`t.none matches 'a'`:  "it needs text",
 		`t.yes == 1`:          "which are never equal",
+		`load('bad.json')`:    "bad.json: line 1: the JSON ends too early",
 		`map(t.n, #)`:         "it needs a list, not int",
 	} {
-		b := newBench(t, valuePlan(`"${{ let t = load('t.json')[0]; `+test+` }}"`), "t.json", `{"n": 7, "lines": ["7"], "none": null, "yes": true}`)
+		b := newBench(t, valuePlan(`"${{ let t = load('t.json')[0]; `+test+` }}"`), "t.json", `{"n": 7, "lines": ["7"], "none": null, "yes": true}`, "bad.json", "{")
 		_, err := b.load()
 		b.says(fmt.Sprint(err), want)
 	}
@@ -150,4 +156,11 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCharactersThatCannotBeSeenAreNamed(t *testing.T) {
+	_, err := newBench(t, "name:\u00a0pasted\nstages: [{uses: do}]\n").load()
+	if !strings.Contains(fmt.Sprint(err), ":1:6: this is a no-break space") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -149,9 +149,14 @@ func (w *witness) nothingWasLost(before map[string][]byte) {
 		}
 	}
 	_ = filepath.WalkDir(filepath.Join(w.dir, "disk"), func(path string, entry fs.DirEntry, _ error) error {
+		if entry == nil || entry.IsDir() {
+			return nil
+		}
 		data, err := os.ReadFile(path)
 		switch extension := filepath.Ext(path); {
-		case err != nil || extension == ".partial":
+		case err != nil:
+			w.Error(err)
+		case extension == ".partial":
 		case extension == ".json" && !jsontext.Value(data).IsValid():
 			w.Errorf("%s is half written", path)
 		case extension == ".jsonl":

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -61,6 +62,9 @@ func (f *Files) match(pattern string) ([]string, error) {
 	if err != nil {
 		relative = filepath.Clean(pattern)
 	}
+	if _, err := os.Stat(filepath.Join(f.dir, relative)); err == nil {
+		relative = globSyntax.ReplaceAllString(relative, `\$0`) // a file may well be called tasks [old].json
+	}
 	base, rest := doublestar.SplitPattern(relative)
 	base = filepath.Join(f.dir, base)
 	names, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
@@ -88,6 +92,8 @@ func (f *Files) match(pattern string) ([]string, error) {
 	f.paths[pattern] = paths
 	return paths, nil
 }
+
+var globSyntax = regexp.MustCompile(`[\\*?\[\]{}]`)
 
 func isHidden(path string) bool { return strings.HasPrefix(path, ".") || strings.Contains(path, "/.") }
 
@@ -123,7 +129,7 @@ func (f *Files) read(path string) ([]any, error) {
 	case ".yaml", ".yml":
 		parse, limit = f.values.recordsOfYAML, source.MaxBytes
 	default:
-		return nil, errors.New("load() reads .json, .jsonl, .yaml and .yml files; narrow the pattern")
+		return nil, errors.New("load() reads .json, .jsonl, .yaml and .yml files; use a pattern that matches only those, such as tasks/*.json")
 	}
 	data, err := record.ReadLimited(filepath.Join(f.dir, path), limit)
 	if err != nil {

@@ -123,8 +123,9 @@ var (
 	goToken   = regexp.MustCompile(`unexpected token \w+\((".*")\)`)
 	goKind    = regexp.MustCompile(`call of reflect\.Value\.\w+ on (\w+) Value`)
 	goMapKey  = regexp.MustCompile(`reflect\.Value\.MapIndex: .*`)
+	goPackage = regexp.MustCompile(`^(json|time): `)
 	goWording = strings.NewReplacer(
-		"interface conversion: interface {} is", "a value is", "map[interface {}]list", "map", "json: ", "", "time: ", "",
+		"interface conversion: interface {} is", "a value is", "map[interface {}]list", "map",
 		"map[string]interface {}", "map", "interface {}", "any value", "float64", "float", "time.Duration", "duration",
 		"formula.Opaque", "handle", "<nil>", "nil", "unexpected token EOF", "it ends too early",
 		"memory budget exceeded", "the expression passes the limit on memory; prepare the data in a file instead",
@@ -139,7 +140,7 @@ func libraryMistake(source string, err error, prefix string) Mistake {
 	}
 	message := goToken.ReplaceAllString(goList.ReplaceAllString(mistake.Message, "list"), "unexpected $1")
 	message = goMapKey.ReplaceAllString(goKind.ReplaceAllString(message, "it needs a list, not $1"), "the keys of a map are text")
-	mistake.Message = prefix + goWording.Replace(message)
+	mistake.Message = prefix + goWording.Replace(goPackage.ReplaceAllString(message, ""))
 	if strings.HasSuffix(message, `unexpected "="`) {
 		mistake.Message += "; compare with =="
 	}

@@ -59,8 +59,10 @@ func (c *valueCount) recordsOfLines(data []byte) ([]any, error) {
 			continue
 		}
 		value, err := c.decode(bytes.TrimRight(line, "\r\n"), number)
-		if err != nil {
+		if errors.Is(err, errTooManyValues) {
 			return nil, err
+		} else if err != nil {
+			return nil, fmt.Errorf("%w; in JSON Lines, each line is one whole record", err)
 		}
 		records = append(records, value)
 	}
