@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,9 +14,6 @@ import (
 
 // bundlesAtOnce is more than most machines have cores, since each record waits for the disk.
 const bundlesAtOnce = 16
-
-// softMemoryLimit keeps the largest bundle within 1 GB. Left alone, the collector waits for twice what the rows need.
-const softMemoryLimit = 850 << 20
 
 // validation is one bundle's result.
 type validation struct {
@@ -43,7 +39,6 @@ A pass means that the recorded trail is consistent, not that a live agent stayed
 		if err != nil {
 			return usageError{err}
 		}
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), softMemoryLimit))
 		results, err := validateAll(command.Context(), bundles, folders)
 		if err != nil {
 			return err
