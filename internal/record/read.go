@@ -36,12 +36,9 @@ func ReadLimited(path string, limit int64) ([]byte, error) {
 type Checked interface{ Check() error }
 
 // Read loads a record of up to 64 MiB, and checks its header.
-func Read[T Checked](path string) (T, error) { return ReadUpTo[T](path, maxEntryBytes) }
-
-// ReadUpTo is Read with another limit.
-func ReadUpTo[T Checked](path string, limit int64) (T, error) {
+func Read[T Checked](path string) (T, error) {
 	var value T
-	data, err := ReadLimited(path, limit)
+	data, err := ReadLimited(path, maxEntryBytes)
 	if err != nil {
 		return value, fmt.Errorf("cannot read %s: %w", path, err)
 	}

@@ -25,9 +25,6 @@ const (
 	exitInterrupted = 130
 )
 
-// collectBy is a soft limit that keeps the largest inputs within 1 GB. Without it, the collector waits for twice what is in use.
-const collectBy = 850 << 20
-
 // version is set by the release script.
 var version string
 
@@ -49,7 +46,7 @@ var errFailed = errors.New("did not pass")
 
 // Main runs the command in os.Args with the given stages, and returns the exit status.
 func Main(stages plan.Registry) int {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), collectBy))
+	boundHeap()
 	ctx, abandon := interruptions()
 	app := &app{stages: stages, stdout: os.Stdout, stderr: os.Stderr, abandon: abandon}
 	root, started := rootCommand(app), false

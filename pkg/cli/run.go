@@ -82,6 +82,7 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 	if err != nil {
 		return usageError{err}
 	}
+	collectFor(loaded.Forecast)
 	if options.Mode != plan.Real {
 		scenario, err := loadScenario(f.scenario)
 		if err != nil {

@@ -39,6 +39,7 @@ A pass means that the recorded trail is consistent, not that a live agent stayed
 		if err != nil {
 			return usageError{err}
 		}
+		collectSeldom()
 		results, err := validateAll(command.Context(), bundles, folders)
 		if err != nil {
 			return err

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -79,10 +78,6 @@ func (l *ledger) jobsOf(group string) []Job {
 
 // Verify checks a run's run.json and plan against its journal, and returns the run.
 func Verify(dir string) (Run, error) {
-	stored, err := record.ReadLimited(filepath.Join(dir, RunFile), maxRunFileBytes)
-	if err != nil {
-		return Run{}, fmt.Errorf("cannot read %s: %w", RunFile, err)
-	}
 	l, err := readLedger(dir)
 	if err != nil {
 		return Run{}, err
@@ -96,7 +91,7 @@ func Verify(dir string) (Run, error) {
 			return run, fmt.Errorf("%s is not the plan that ran", name)
 		}
 	}
-	if derived, err := record.Encode(run); err != nil || !bytes.Equal(derived, stored) {
+	if !record.Holds(filepath.Join(dir, RunFile), run) {
 		return run, fmt.Errorf("%s is not what the run's %s adds up to", RunFile, journalFile)
 	}
 	return run, nil

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"iter"
-	"path/filepath"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -126,14 +125,6 @@ type Attempt struct {
 
 // RunFile is the name of a run's main record.
 const RunFile = "run.json"
-
-// maxRunFileBytes is above what the largest group writes.
-const maxRunFileBytes = 1 << 30
-
-// ReadRun reads the run.json in dir.
-func ReadRun(dir string) (Run, error) {
-	return record.ReadUpTo[Run](filepath.Join(dir, RunFile), maxRunFileBytes)
-}
 
 // Results yields every stage's result, earlier ones and those inside jobs too.
 func (r Run) Results() iter.Seq[Result] {

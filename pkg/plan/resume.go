@@ -15,6 +15,10 @@ import (
 
 // readEarlier replays the run that is to be resumed, and refuses one that this plan would not continue.
 func (r *runner) readEarlier() (string, error) {
+	seal, _, err := record.CheckSeal(r.Dir)
+	if err != nil && !errors.Is(err, record.ErrUnsealed) {
+		return "", fmt.Errorf("the run in %s cannot be resumed: %w", r.named, err)
+	}
 	earlier, err := readLedger(r.Dir)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(earlier.openings) == 0 {
 		return "", r.clearFalseStart()
@@ -35,10 +39,6 @@ func (r *runner) readEarlier() (string, error) {
 		}
 	}
 	r.ledger = earlier
-	seal, _, err := record.CheckSeal(r.Dir)
-	if err != nil && !errors.Is(err, record.ErrUnsealed) {
-		return "", fmt.Errorf("the run in %s cannot be resumed: %w", r.named, err)
-	}
 	return seal, nil
 }
 

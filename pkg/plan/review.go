@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"math"
 )
 
 // Review is what a stage's Check has of the plan.
@@ -32,11 +31,8 @@ func (r *Review) Problem(input, format string, args ...any) {
 	}
 }
 
-// Spend states the most calls and dollars that the stage can take, and its own budget if it has one.
-func (r *Review) Spend(calls int, mostUSD, limitUSD float64) {
-	if limitUSD > 0 {
-		mostUSD = math.Min(mostUSD, limitUSD)
-	}
+// Spend states the most calls and dollars that the stage can take.
+func (r *Review) Spend(calls int, mostUSD float64) {
 	r.cost = r.cost.plus(Cost{calls, mostUSD})
 }
 

@@ -143,7 +143,7 @@ func (b *bench) registry() plan.Registry {
 			Name: "do", Run: b.do, Resets: true,
 			Check: func(review *plan.Review, in doInputs) doOutputs {
 				if in.Most > 0 {
-					review.Spend(1, in.Most, 0)
+					review.Spend(1, in.Most)
 				}
 				return doOutputs{}
 			},

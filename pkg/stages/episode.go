@@ -88,7 +88,7 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 	if in.MaxCostUSD != nil && review.Known("max_cost_usd") {
 		most = min(most, *in.MaxCostUSD)
 	}
-	review.Spend(c.MaxSteps, most, 0)
+	review.Spend(c.MaxSteps, most)
 	return episodeOut{Bundle: plannedBundle(c.Environment == contract.Open)}
 }
 

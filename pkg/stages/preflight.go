@@ -97,7 +97,7 @@ func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 	if in.BindingControl || !review.Known("binding_control") {
 		calls++
 	}
-	review.Spend(calls, in.Prices.inForce().MostForConversation(c, preflight.Instruction(in.Turns), calls), 0)
+	review.Spend(calls, in.Prices.inForce().MostForConversation(c, preflight.Instruction(in.Turns), calls))
 	if in.Contract.Hash != "" {
 		if err := c.Screen.Check(in.Turns); err != nil {
 			review.Problem("turns", "%v", err)

@@ -98,7 +98,10 @@ func (w *walker) stringList(o *object, n *name, f *field) error {
 	case f.nonempty && len(w.strings) == 0:
 		w.fault(w.code, w.line(), f.name, "must have an entry")
 	default:
-		*o.target.Field(f.index).Addr().Interface().(*[]string) = slices.Clone(w.strings)
+		if !slices.Equal(w.strings, w.lastList) {
+			w.lastList = slices.Clone(w.strings)
+		}
+		*o.target.Field(f.index).Addr().Interface().(*[]string) = w.lastList
 	}
 	o.given |= f.bit
 	return nil

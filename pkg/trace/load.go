@@ -1,8 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -91,7 +93,9 @@ func (c *content) read(ctx context.Context, files *folder) bool {
 // readAll reads a large bundle's files side by side. For a small one, starting the goroutines costs more than they save.
 func readAll(ctx context.Context, sources []*source, files *folder, kept *atomic.Int64) {
 	var reading errgroup.Group
-	reading.SetLimit(8) // all the tables at once, but not every file: each may need a buffer for its largest piece
+	reading.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each may need a buffer for its largest piece
+	// The largest go first, so that the cores finish together.
+	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(files.sizes[b.name], files.sizes[a.name]) })
 	for _, s := range sources {
 		if !files.isLarge() {
 			s.read(ctx, files, kept)

@@ -3,6 +3,7 @@ package trace
 import (
 	"hash/maphash"
 	"reflect"
+	"slices"
 	"sync/atomic"
 )
 
@@ -121,5 +122,8 @@ func (t *Table[R]) rowType() reflect.Type { return reflect.TypeFor[R]().Elem() }
 
 func (t *Table[R]) add(row Row) {
 	row.where().index = int32(len(t.rows))
+	if len(t.rows) == cap(t.rows) {
+		t.rows = slices.Grow(t.rows, len(t.rows)) // append's smaller steps leave four times the list as garbage
+	}
 	t.rows = append(t.rows, row.(R))
 }

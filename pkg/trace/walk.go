@@ -21,6 +21,8 @@ type walker struct {
 	first   name // stands before an object's first name
 	scratch []byte
 	strings []string
+	// lastList is shared by the rows that repeat it, as verdicts do their rules.
+	lastList []string
 
 	faults    int // counts those that reject a row
 	hasNeeded bool

@@ -66,7 +66,7 @@ func TestOSWorldTasksDryRunUnchanged(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(w.dir, "ran")); err == nil {
 		t.Error("a dry run ran a host command")
 	}
-	run, err := plan.ReadRun(filepath.Join(w.dir, "run"))
+	run, err := plan.Verify(filepath.Join(w.dir, "run"))
 	if err != nil || run.Stages[3].Jobs[1].Key != "0512bb38-d531-4acf-9e7e-0add90816068.oci.1" {
 		t.Errorf("the second job is not the first task's on the second arm: %v", err)
 	}

@@ -102,7 +102,7 @@ func TestTheExamplePlanAgainstTheMockCommand(t *testing.T) {
 			t.Errorf("%s exits with status %d: %s", args[0], status, output)
 		}
 	}
-	if run, err := plan.ReadRun(dir); err != nil || !run.Mock || run.Mode != plan.Real {
+	if run, err := plan.Verify(dir); err != nil || !run.Mock || run.Mode != plan.Real {
 		t.Errorf("run.json does not say that a run with no mock flag met the mock: %+v, %v", run.Header, err)
 	}
 	if err := server.Process.Signal(os.Interrupt); err != nil {

@@ -122,7 +122,7 @@ func start(t *testing.T, s setup) run {
 	r.status, r.output = cuaplan(t, env, "run", sixStagePlan(t, s.impatient), "--set", "slot="+cmp.Or(s.slot, r.server.URL), "--out", r.dir)
 	t.Log(r.output)
 	var err error
-	if r.Run, err = plan.ReadRun(r.dir); err != nil {
+	if r.Run, err = plan.Verify(r.dir); err != nil {
 		t.Fatal(err)
 	}
 	r.wantNoLeak()
