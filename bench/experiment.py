@@ -1,6 +1,7 @@
 """How busy 32 slots stay with a model that takes a second, and how a dry run grows from 1,000 to 10,000 jobs."""
 import contextlib
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def busy(folder: Path) -> None:
 def growth(folder: Path, jobs: int) -> None:
     command, out = run(folder, jobs // 2, [str(port) for port in range(5001, 5009)], "--dry-run"), str(folder / "run")
     first = measure(command)
+    os.sync()  # or writing it out would slow what follows
     print(f"{jobs:,} jobs: dry run {first}, {first.seconds / jobs * 1000:.1f} ms a job; resumed when finished {measure([*command, '--resume'])}; "
           f"verify {measure([CUAPLAN, 'verify', out])}; report {measure([CUAPLAN, 'report', out, '--out', str(folder / 'report')])}; "
           f"sha256sum -c {measure(['sha256sum', '-c', 'SHA256SUMS'], cwd=out)}", flush=True)

@@ -10,10 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/source"
 )
 
-// takeFingerprint hashes what a plan does: its stages, the params that they read and the files that they load.
+// takeFingerprint hashes what a plan does: its stages, the params that they read and the files that they load or open.
 // Comments, layout, the order of keys and the place of the plan's folder do not count.
 func (p *Plan) takeFingerprint(stages *source.Node) string {
 	hash := sha256.New()
@@ -31,7 +32,28 @@ func (p *Plan) takeFingerprint(stages *source.Node) string {
 	for _, path := range slices.Sorted(maps.Keys(digests)) {
 		fmt.Fprintf(hash, "file %q %s\n", path, digests[path])
 	}
+	for _, digest := range p.openedDigests() {
+		fmt.Fprintf(hash, "handle %s\n", digest)
+	}
 	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// openedDigests covers the files that the plan gives for handles, so that another one under the same name is not the same run.
+func (p *Plan) openedDigests() (digests []string) {
+	for _, path := range p.openedPaths() {
+		if data, err := record.ReadLimited(path, source.MaxBytes); err == nil { // a folder goes by its name
+			digests = append(digests, record.Digest(data))
+		}
+	}
+	return digests
+}
+
+func (p *Plan) openedPaths() (paths []string) {
+	for path := range p.opened.Range {
+		paths = append(paths, path.(string))
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 func writeStages(w io.Writer, stages *source.Node) {

@@ -21,11 +21,7 @@ func (r *runner) prepare() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var read []string
-	for path := range r.plan.opened.Range {
-		read = append(read, path.(string))
-	}
-	if err := record.RequireOutside(cmp.Or(r.Dir, filepath.Join(defaultParent, "NAME-TIME")), read); err != nil {
+	if err := record.RequireOutside(cmp.Or(r.Dir, filepath.Join(defaultParent, "NAME-TIME")), r.plan.openedPaths()); err != nil {
 		return "", err
 	}
 	if err := r.claim(addresses...); err != nil {

@@ -75,8 +75,7 @@ func (b *binder) axis(entry source.Entry, values []any) axis {
 		name, named := nameOf(value)
 		earlier, twice := first[strings.ToLower(name)]
 		switch {
-		case item.LosesDigits():
-			b.report(item.Pos, "%s would be read as the number %s; write that, or put it in quotes", item.Text, name)
+		case !b.keepsDigits(item.Pos, item):
 		case !named:
 			b.report(item.Pos, "value %d of the matrix key %s is %s with no `id` or `name`, so its jobs would have no key; give it one", i+1, entry.Key, formula.Describe(value))
 			return found
@@ -88,6 +87,15 @@ func (b *binder) axis(entry source.Entry, values []any) axis {
 		found.names = append(found.names, name)
 	}
 	return found
+}
+
+// keepsDigits reports an item that may name a job and would not be printed as it is written, such as the version 3.10.
+func (m *mistakes) keepsDigits(at source.Pos, item *source.Node) bool {
+	if item.LosesDigits() {
+		number, _ := formula.Print(item.Value)
+		m.report(at, "%s would be read as the number %s; write that, or put it in quotes", item.Text, number)
+	}
+	return !item.LosesDigits()
 }
 
 // nameOf names a value by itself, or by its id or name.

@@ -85,6 +85,9 @@ func (c *compiler) param(entry source.Entry, set map[string]string) *param {
 	if fallback != nil && formula.Holds(fallback.Text) {
 		c.report(fallback.Pos, "a default cannot hold an expression; put the expression where the param is used")
 	} else if fallback != nil {
+		for _, item := range fallback.Items {
+			c.keepsDigits(item.Pos, item)
+		}
 		p.value = c.convert(c.plan.dir, "the default of "+name, p.typ, fallback)
 	}
 	if text, given := set[name]; given {
@@ -102,6 +105,9 @@ func (c *compiler) setParam(at source.Pos, name string, t reflect.Type, text str
 		if len(wrong) > 0 {
 			c.report(at, "--set %s: %s", name, wrong[0].Message)
 			return nil
+		}
+		for _, item := range parsed.Items {
+			c.keepsDigits(at, item)
 		}
 		node = source.Computed(parsed.Plain(), at)
 	}

@@ -253,3 +253,13 @@ func TestARunThatCannotGoOnSaysSo(t *testing.T) {
 	}
 	b.did()
 }
+
+func TestAResumptionNeedsTheSameFileBehindAHandle(t *testing.T) {
+	b := newBench(t, `stages: [{id: g, repeat: 2, stages: [{uses: spend, with: {token: old}}]}]`, "old", "one")
+	b.run(plan.Options{Only: "1"})
+	b.write("old", "another")
+	b.refuses(resume, "other stages, params or loaded files")
+	b.write("old", "one")
+	b.run(resume)
+	b.did("spent one")
+}
