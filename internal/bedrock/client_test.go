@@ -60,7 +60,10 @@ func refuse(status int, name, message string) http.HandlerFunc {
 }
 
 func answer(body string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }
+	return func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body) // closing with some of it unread would reset the connection
+		fmt.Fprint(w, body)
+	}
 }
 
 func TestEachFailureIsOneAttemptWithACauseAndNoARN(t *testing.T) {
