@@ -202,3 +202,12 @@ func TestTheBoundFollowsTheEndpointsCount(t *testing.T) {
 		exact += 1500
 	}
 }
+
+func TestAResponseHasALimitOnItsBlocks(t *testing.T) {
+	for blocks, refused := range map[int]bool{maxBlocks: false, maxBlocks + 1: true} {
+		_, err := ParseResponse([]byte(`{"stop_reason":"end_turn","content":[{}` + strings.Repeat(",{}", blocks-1) + `]}`))
+		if (err != nil) != refused {
+			t.Errorf("%d blocks gave %v", blocks, err)
+		}
+	}
+}

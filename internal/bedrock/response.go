@@ -1,7 +1,9 @@
 package bedrock
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +19,9 @@ const (
 
 // maxTokenCount keeps sums of reported counts far from overflow.
 const maxTokenCount = 1 << 30
+
+// maxBlocks is more tool calls than the highest max_tokens has room for. Each block takes far more memory than its text.
+const maxBlocks = 10_000
 
 // Lenient reads what the model wrote: a repeated name or half a surrogate pair in a tool call is
 // for the allowlist to judge, and no fault of the endpoint.
@@ -46,6 +51,9 @@ func ParseResponse(body []byte) (Response, error) {
 	var response Response
 	if !utf8.Valid(body) || json.Unmarshal(body, &response, Lenient) != nil {
 		return Response{}, errors.New("is not a message in JSON")
+	}
+	if hasTooManyBlocks(response.Content) {
+		return Response{}, fmt.Errorf("is over the limit of %d content blocks", maxBlocks)
 	}
 	var blocks []struct {
 		Type     string         `json:"type"`
@@ -80,4 +88,13 @@ func ParseResponse(body []byte) (Response, error) {
 		}
 	}
 	return response, nil
+}
+
+func hasTooManyBlocks(content jsontext.Value) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(content), Lenient)
+	_, err := decoder.ReadToken() // the opening bracket
+	for skipped := 0; err == nil && skipped <= maxBlocks; skipped++ {
+		err = decoder.SkipValue()
+	}
+	return err == nil && content.Kind() == '['
 }
