@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/record"
 )
 
 const (
@@ -88,10 +89,7 @@ func explain(err error) error {
 	case errors.Is(err, syscall.EINVAL):
 		return errors.New("an argument holds a NUL byte")
 	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
+	return record.WithoutPath(err)
 }
 
 // boundedBuffer keeps the first MaxOutputBytes, and ends the command that writes more.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -18,6 +19,8 @@ import (
 
 // maxEntryBytes bounds one line of a journal, so that a hostile one cannot exhaust memory.
 const maxEntryBytes = 64 << 20
+
+var errLongLine = fmt.Errorf("a line is longer than the limit of %d MiB", maxEntryBytes>>20)
 
 // Journal is an append-only file of JSON lines. An entry counts once its newline is on disk.
 type Journal[T any] struct {
@@ -41,19 +44,35 @@ func OpenLines(path string) (*os.File, error) {
 	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	if err := requireRegular(path, math.MaxInt64); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot append to %s: %w", path, err)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, fileMode)
 	if err != nil {
 		return nil, writeError(err)
 	}
-	whole := bytes.LastIndexByte(data, '\n') + 1
-	if err := errors.Join(file.Truncate(int64(whole)), syncDir(filepath.Dir(path))); err != nil {
+	if err := errors.Join(dropTornLine(file), syncDir(filepath.Dir(path))); err != nil {
 		return nil, writeError(errors.Join(err, file.Close()))
 	}
 	return file, nil
+}
+
+// dropTornLine reads only as much of the end as one entry can take.
+func dropTornLine(file *os.File) error {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	start := max(size-maxEntryBytes, 0)
+	tail := make([]byte, size-start)
+	if _, err := file.ReadAt(tail, start); err != nil {
+		return err
+	}
+	whole := bytes.LastIndexByte(tail, '\n') + 1
+	if whole == 0 && start > 0 {
+		return fmt.Errorf("%s: %w", file.Name(), errLongLine)
+	}
+	return file.Truncate(start + int64(whole))
 }
 
 // Append returns once the entries are on disk. It is safe for concurrent use.
@@ -89,6 +108,10 @@ func (j *Journal[T]) Close() error { return writeError(j.file.Close()) }
 func Entries[T any](path string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
+		if err := requireRegular(path, math.MaxInt64); err != nil {
+			yield(none, fmt.Errorf("cannot read %s: %w", path, err))
+			return
+		}
 		file, err := os.Open(path)
 		if err != nil {
 			yield(none, err)
@@ -106,8 +129,10 @@ func Entries[T any](path string) iter.Seq2[T, error] {
 				return
 			}
 		}
-		if err := lines.Err(); err != nil {
-			yield(none, fmt.Errorf("%s: reading entries of at most %d MiB: %w", path, maxEntryBytes>>20, err))
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			yield(none, fmt.Errorf("%s: %w", path, errLongLine))
+		} else if err != nil {
+			yield(none, err)
 		}
 	}
 }

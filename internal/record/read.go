@@ -15,21 +15,32 @@ import (
 
 // ReadLimited reads a regular file of at most limit bytes. Its error does not repeat the path.
 func ReadLimited(path string, limit int64) ([]byte, error) {
-	var data []byte
-	info, err := os.Stat(path)
-	switch {
+	if err := requireRegular(path, limit); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	return data, WithoutPath(err)
+}
+
+// requireRegular comes before a file is opened, because opening a pipe waits for ever.
+func requireRegular(path string, limit int64) error {
+	switch info, err := os.Stat(path); {
 	case err != nil:
+		return WithoutPath(err)
 	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
+		return errors.New("it is not a regular file")
 	case info.Size() > limit:
-		err = fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
-	default:
-		data, err = os.ReadFile(path)
+		return fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+	return nil
+}
+
+// WithoutPath gives the cause of an error about a file, for a message that names the file itself or must not.
+func WithoutPath(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
 	}
-	return data, err
+	return err
 }
 
 // Checked is a record's type: one that embeds Header.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/cuaplan/cuaplan/internal/record"
@@ -121,5 +122,24 @@ func TestStreamedAndEncodedRecordsAreTheSameBytes(t *testing.T) {
 	}
 	if !record.Holds(path, value) || record.Holds(path, value["b"]) {
 		t.Error("Holds does not tell the value from another")
+	}
+}
+
+func TestPipesAndHugeFilesAreRefusedUnread(t *testing.T) {
+	pipe, huge := filepath.Join(t.TempDir(), record.SumsFile), filepath.Join(t.TempDir(), record.SumsFile)
+	must(t, errors.Join(syscall.Mkfifo(pipe, 0o600), os.WriteFile(huge, nil, 0o600), os.Truncate(huge, 1000<<20)))
+	for path, want := range map[string][2]string{
+		pipe: {"not a regular file", "not a regular file"},
+		huge: {"a line is longer than the limit of 64 MiB", "line 1 of SHA256SUMS"},
+	} {
+		var err error
+		for _, err = range record.Entries[int](path) {
+			break
+		}
+		says(t, err, want[0])
+		_, err = record.OpenLines(path)
+		says(t, err, want[0])
+		_, _, err = record.CheckSeal(filepath.Dir(path))
+		says(t, err, want[1])
 	}
 }

@@ -18,6 +18,8 @@ import (
 // SumsFile lists every other file of a sealed folder, as sha256sum does.
 const SumsFile = "SHA256SUMS"
 
+const maxSumsBytes = 1 << 30
+
 // ErrUnsealed says that a folder has no SumsFile.
 var ErrUnsealed = errors.New("the folder has no " + SumsFile + ", so it was never sealed")
 
@@ -71,21 +73,33 @@ func CheckSeal(dir string) (string, Sums, error) {
 	return seal, sums, errors.Join(differences...)
 }
 
+// readSums reads line by line, so that a file which is no listing is refused at once, whatever its size.
 func readSums(path string) (string, Sums, error) {
-	data, err := ReadLimited(path, 1<<30)
-	if errors.Is(err, fs.ErrNotExist) {
+	if err := requireRegular(path, maxSumsBytes); errors.Is(err, fs.ErrNotExist) {
 		return "", nil, ErrUnsealed
 	} else if err != nil {
 		return "", nil, fmt.Errorf("cannot read %s: %w", SumsFile, err)
 	}
-	sums := Sums{}
-	for line := range strings.Lines(string(data)) {
-		digest, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "  ")
+	file, err := os.Open(path)
+	if err != nil {
+		return "", nil, err
+	}
+	defer file.Close()
+	seal, sums := sha256.New(), Sums{}
+	listing := bufio.NewReaderSize(io.TeeReader(file, seal), 64<<10)
+	for {
+		line, err := listing.ReadSlice('\n')
+		tooLong := errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && !tooLong && !errors.Is(err, io.EOF) {
+			return "", nil, err
+		} else if len(line) == 0 {
+			return hex.EncodeToString(seal.Sum(nil)), sums, nil
+		}
+		digest, name, _ := strings.Cut(strings.TrimSuffix(string(line), "\n"), "  ")
 		name = strings.TrimPrefix(name, "./")
-		if _, twice := sums[name]; twice || len(digest) != 2*sha256.Size {
+		if _, twice := sums[name]; twice || tooLong || len(digest) != 2*sha256.Size {
 			return "", nil, fmt.Errorf("line %d of %s is not the digest and the name of a further file", len(sums)+1, SumsFile)
 		}
 		sums[name] = digest
 	}
-	return Digest(data), sums, nil
 }

@@ -3,11 +3,11 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // attempt sums up a track. A stage that it never reached is listed as skipped and cut off.
@@ -87,7 +87,7 @@ func Verify(dir string) (Run, error) {
 	run := l.run()
 	for _, opened := range l.openings {
 		name := l.planFile(opened.PlanDigest)
-		if text, err := os.ReadFile(filepath.Join(dir, name)); err != nil || record.Digest(text) != opened.PlanDigest {
+		if text, err := record.ReadLimited(filepath.Join(dir, name), source.MaxBytes); err != nil || record.Digest(text) != opened.PlanDigest {
 			return run, fmt.Errorf("%s is not the plan that ran", name)
 		}
 	}

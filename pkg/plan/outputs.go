@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"time"
@@ -11,8 +10,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan/internal/formula"
 )
+
+// maxOutputFileBytes is well above what a command may print.
+const maxOutputFileBytes = 64 << 20
 
 // recorded gives a path as run.json has it: relative to the run's folder if it is inside, so that the folder can move.
 func (r *runner) recorded(path string) string {
@@ -78,7 +81,7 @@ func (r *runner) restore(s *step, result Result) (*outcome, error) {
 				made.values[field.Name] = value
 			}
 		} else if field.file != "" && result.Dir != "" {
-			if text, err := os.ReadFile(filepath.Join(r.Dir, result.Dir, field.file)); err == nil {
+			if text, err := record.ReadLimited(filepath.Join(r.Dir, result.Dir, field.file), maxOutputFileBytes); err == nil {
 				made.values[field.Name] = string(text)
 			}
 		}

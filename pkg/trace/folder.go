@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"syscall"
+
+	"github.com/cuaplan/cuaplan/internal/record"
 )
 
 // smallBundleBytes is about an episode of 100 actions.
@@ -109,9 +111,4 @@ func (f *folder) readWhole(name string, findings *Findings) ([]byte, bool) {
 }
 
 // cause words an error without the local path that it may hold.
-func cause(err error) phrase {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return phrase(err.Error())
-}
+func cause(err error) phrase { return phrase(record.WithoutPath(err).Error()) }
