@@ -28,10 +28,13 @@ func (v verdict) bad() bool { return v.Status.Stops() || v.Status == plan.Interr
 func printJSON[T any](w io.Writer, value T) error {
 	data, err := record.Encode(value)
 	if err == nil {
-		_, err = io.WriteString(w, plain.Escape(string(data), `\u%04x`))
+		_, err = io.WriteString(w, inertJSON(data))
 	}
 	return err
 }
+
+// inertJSON is JSON of the same meaning that cannot steer a terminal.
+func inertJSON(data []byte) string { return plain.Escape(string(data), `\u%04x`) }
 
 var (
 	githubData     = strings.NewReplacer("%", "%25")

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -17,7 +15,6 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -44,14 +41,10 @@ func showCommand(app *app) *cobra.Command {
 			return err
 		}
 		if format.name == formatJSON {
-			data, err := record.Encode(struct {
+			return printJSON(app.stdout, struct {
 				Episode episode.Record `json:"episode"`
 				Steps   []episode.Step `json:"steps"`
 			}{history.Record(), history.Steps})
-			if err == nil {
-				_, err = app.stdout.Write(inert(data))
-			}
-			return err
 		}
 		printEpisode(app.stdout, history.Record(), history.Steps)
 		return nil
@@ -80,18 +73,10 @@ func printRequest(w io.Writer, dir string, number int) error {
 	}
 	// Only a file or a pipe gets the very bytes.
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		request = inert(request)
+		request = []byte(inertJSON(request))
 	}
 	_, err = w.Write(request)
 	return err
-}
-
-// JSON need not escape these characters, but a terminal acts on them.
-var steering = regexp.MustCompile(`[\x{7f}-\x{9f}\x{61c}\x{200e}\x{200f}\x{2028}-\x{202e}\x{2066}-\x{2069}]`)
-
-// inert is JSON of the same meaning that cannot steer a terminal.
-func inert(data []byte) []byte {
-	return steering.ReplaceAllFunc(data, func(raw []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(raw)[0]) })
 }
 
 func printEpisode(w io.Writer, r episode.Record, steps []episode.Step) {
