@@ -37,7 +37,7 @@ func writePage(ctx context.Context, report Report, outDir string) error {
 	}
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
 		"line": plain.Line, "count": plain.Count, "percent": percent, "percentRange": percentRange, "points": points,
-		"trimmed": trimmed, "dollars": dollars, "duration": duration, "rateAxis": rateAxis,
+		"trimmed": trimmed, "dollars": dollars, "duration": plain.Duration, "rateAxis": rateAxis,
 		"minus": func(value float64) float64 { return -value },
 	}).ParseFS(web, "web/*.html")
 	if err != nil {

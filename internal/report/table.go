@@ -35,7 +35,7 @@ func (g *Group) printArms(out *strings.Builder) {
 	for _, arm := range g.Arms {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\t%s\t%s\t%s\n",
 			plain.Line(arm.Name), arm.Passed, arm.NotPassed, arm.NotMeasured, arm.RateText(),
-			percentRange(arm.Interval.Low, arm.Interval.High), percentRange(arm.WorstCase, arm.BestCase), arm.CostText(), duration(arm.Seconds))
+			percentRange(arm.Interval.Low, arm.Interval.High), percentRange(arm.WorstCase, arm.BestCase), arm.CostText(), plain.Duration(arm.Seconds))
 	}
 	_ = table.Flush() // writing to a string cannot fail
 	for _, arm := range g.Arms {

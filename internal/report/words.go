@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/stats"
@@ -42,13 +41,6 @@ func pointsRange(interval stats.Interval) string {
 }
 
 func dollars(usd float64) string { return fmt.Sprintf("$%.2f", usd) }
-
-func duration(seconds float64) string {
-	if seconds < 60 {
-		return fmt.Sprintf("%.1fs", seconds)
-	}
-	return (time.Duration(math.Round(seconds)) * time.Second).String()
-}
 
 // RateText is the pass rate, if there is one.
 func (a Arm) RateText() string {

@@ -101,7 +101,7 @@ func (d *display) StageEnded(job string, result plan.Result) {
 	if result.Reused {
 		took = "reused"
 	} else if result.Dir != "" || result.Seconds > 0 {
-		took = roughly(result.Seconds)
+		took = plain.Duration(result.Seconds)
 	}
 	lines := strings.Split(strings.TrimSpace(result.Message), "\n")
 	d.print(d.results, "  %-8s %-*s %7s  %s", result.Status, d.idWidth, result.ID, took, lines[0])
@@ -147,7 +147,7 @@ func (d *display) progress(tally plan.Tally) string {
 	if ran := tally.Done - d.atStart.Done; ran > 0 && tally.Done < tally.Total {
 		// Until every slot has finished a job, the first to finish stands for them all.
 		perJob := time.Since(d.began).Seconds() / float64(max(ran, tally.Slots))
-		text += ", about " + roughly(perJob*float64(tally.Total-tally.Done)) + " left"
+		text += ", about " + plain.Duration(perJob*float64(tally.Total-tally.Done)) + " left"
 	}
 	return text
 }
@@ -156,18 +156,4 @@ func (d *display) interrupted() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.print(d.stderr, "Interrupted. The `always` stages still run; a second Ctrl-C abandons them.")
-}
-
-// roughly shows seconds to about two digits.
-func roughly(seconds float64) string {
-	d := time.Duration(seconds * float64(time.Second))
-	switch {
-	case d < time.Second:
-		return fmt.Sprintf("%dms", d.Milliseconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%.1fs", seconds)
-	case d < time.Hour:
-		return d.Round(time.Second).String()
-	}
-	return strings.TrimSuffix(d.Round(time.Minute).String(), "0s")
 }
