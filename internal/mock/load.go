@@ -7,13 +7,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/mock/messages"
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/pngfiles"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/source"
 )
@@ -164,33 +163,14 @@ func (l *loader) screenshots(n *source.Node) []string {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(l.dir, dir)
 	}
-	entries, err := os.ReadDir(dir)
+	files, err := pngfiles.List(dir)
 	if err != nil {
-		l.problem(n.Pos, "screenshots should be a folder, relative to this file: %v", err)
-		return nil
+		l.problem(n.Pos, "%v", err)
 	}
-	var files []string
-	for _, entry := range entries {
-		name, file := entry.Name(), filepath.Join(dir, entry.Name())
-		info, err := os.Stat(file)
-		if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(name, ".") || !strings.EqualFold(filepath.Ext(name), ".png") {
-			continue
-		}
-		if info.Size() == 0 || info.Size() > maxScreenshotBytes {
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil && (info.Size() == 0 || info.Size() > maxScreenshotBytes) {
 			l.problem(n.Pos, "%s is empty or over the limit of %d MiB; remove it", file, maxScreenshotBytes>>20)
 		}
-		files = append(files, file)
 	}
-	if len(files) == 0 {
-		l.problem(n.Pos, "the folder %s holds no .png file", dir)
-	}
-	slices.SortFunc(files, func(a, b string) int { return strings.Compare(sortKey(a), sortKey(b)) })
 	return files
-}
-
-var digits = regexp.MustCompile(`\d+`)
-
-// sortKey puts 2.png before 10.png.
-func sortKey(name string) string {
-	return digits.ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%020s", number) })
 }

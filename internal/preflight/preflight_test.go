@@ -162,7 +162,7 @@ func TestLoadFrames(t *testing.T) {
 	if _, err := LoadFrames(dir, size, 6); err == nil {
 		t.Error("an empty folder was accepted")
 	}
-	for name, data := range map[string][]byte{"b shot.PNG": frames[1], "a.png": frames[0], "._a.png": {0}, "Thumbs.db": {0}} {
+	for name, data := range map[string][]byte{"shot 10.PNG": frames[1], "shot 2.png": frames[0], "._a.png": {0}, "Thumbs.db": {0}} {
 		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -170,7 +170,7 @@ func TestLoadFrames(t *testing.T) {
 	if got, err := LoadFrames(dir, size, 6); err != nil || !reflect.DeepEqual(got, frames) {
 		t.Errorf("got %d frames, %v", len(got), err)
 	}
-	if _, err := LoadFrames(dir, image.Pt(1920, 1080), 6); err == nil || !strings.Contains(err.Error(), `"a.png"`) {
+	if _, err := LoadFrames(dir, image.Pt(1920, 1080), 6); err == nil || !strings.Contains(err.Error(), `"shot 2.png"`) {
 		t.Errorf("the wrong size gave %v", err)
 	}
 }
