@@ -73,7 +73,7 @@ func notARun(dir string) error {
 }
 
 func unsealed(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, "plan.yaml")); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(filepath.Join(dir, plan.CopyFile)); errors.Is(err, fs.ErrNotExist) {
 		return notARun(dir)
 	}
 	return fmt.Errorf("%s has no %s, so its run is still going or was cut off; wait for it, or finish it with `cuaplan run --resume`", dir, record.SumsFile)

@@ -193,7 +193,7 @@ func (l *ledger) useEndpoint(mock bool) error {
 // planFile names the copy of the plan with that digest. One that a resumption changed is kept beside the first.
 func (l *ledger) planFile(digest string) string {
 	if len(l.openings) == 0 || l.openings[0].PlanDigest == digest {
-		return "plan.yaml"
+		return CopyFile
 	}
 	return fmt.Sprintf("plan.%.8s.yaml", digest)
 }

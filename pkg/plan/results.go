@@ -126,6 +126,9 @@ type Attempt struct {
 // RunFile is the name of a run's main record.
 const RunFile = "run.json"
 
+// CopyFile is the name of a run's copy of its plan.
+const CopyFile = "plan.yaml"
+
 // Results yields every stage's result, earlier ones and those inside jobs too.
 func (r Run) Results() iter.Seq[Result] {
 	return func(yield func(Result) bool) {

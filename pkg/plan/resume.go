@@ -51,7 +51,7 @@ func (r *runner) clearFalseStart() error {
 	// The label is the first thing that a run writes, so without it the files are someone else's.
 	labelled := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.Contains(e.Name(), record.NoTrainingFile) })
 	for _, e := range entries {
-		if name := e.Name(); !labelled || name != journalFile && !strings.Contains(name, "plan.yaml") && !strings.Contains(name, record.NoTrainingFile) {
+		if name := e.Name(); !labelled || name != journalFile && !strings.Contains(name, CopyFile) && !strings.Contains(name, record.NoTrainingFile) {
 			return fmt.Errorf("there is no run to resume in %s", r.named)
 		}
 	}

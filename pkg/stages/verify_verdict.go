@@ -65,7 +65,7 @@ func (a *audit) printed(result plan.Result, verdict episode.Verdict) (episode.Ve
 	i := slices.IndexFunc(conditions, func(written string) bool { return bare(written) == bare(verdict.PassesWhen) })
 	switch {
 	case i < 0:
-		return episode.Verdict{}, fmt.Errorf("the passes_when in its %s is not the one in %s", episode.VerdictFile, planCopy)
+		return episode.Verdict{}, fmt.Errorf("the passes_when in its %s is not the one in %s", episode.VerdictFile, plan.CopyFile)
 	case verdict.PassesWhen == "":
 		return parseVerdict(stdout)
 	}
@@ -83,11 +83,9 @@ func bare(condition string) string {
 	return strings.Join(strings.Fields(condition), " ")
 }
 
-const planCopy = "plan.yaml"
-
 // readConditions gives each stage's passes_when, or "", by its id. Stages of different groups can share an id.
 func (a *audit) readConditions() map[string][]string {
-	data, _ := a.read(".", planCopy) // without it no condition matches, and that is reported
+	data, _ := a.read(".", plan.CopyFile) // without it no condition matches, and that is reported
 	root, _ := source.NewFile(data).Parse()
 	text := func(node *source.Node) string { return cmp.Or(node, &source.Node{}).Text }
 	conditions := map[string][]string{}
