@@ -64,8 +64,14 @@ func Read[T Checked](path string) (T, error) {
 
 // decode rewords the library's errors, which speak of Go's types.
 func decode[T any](data []byte, value *T) error {
-	err := json.Unmarshal(data, value)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
+	var options []json.Options
+	if len(data) > maxValues { // a shorter text cannot hold too many, and counting is slow
+		options = append(options, countValues())
+	}
+	err := json.Unmarshal(data, value, options...)
+	if errors.Is(err, errTooManyValues) {
+		return errTooManyValues
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the JSON ends too early")
 	} else if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("it is not JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
@@ -75,4 +81,20 @@ func decode[T any](data []byte, value *T) error {
 		return fmt.Errorf("its %s has a value of the wrong kind", strings.ReplaceAll(string(misfit.JSONPointer[1:]), "/", "."))
 	}
 	return err
+}
+
+// maxValues bounds what a record decodes to: three bytes in a list can become a struct of hundreds.
+const maxValues = 500_000
+
+var errTooManyValues = fmt.Errorf("it holds more than the limit of %d values", maxValues)
+
+// countValues stops a decoding past maxValues. JSON that is kept as text counts as one.
+func countValues() json.Options {
+	count := 0
+	return json.WithUnmarshalers(json.UnmarshalFromFunc(func(*jsontext.Decoder, any) error {
+		if count++; count > maxValues {
+			return errTooManyValues
+		}
+		return errors.ErrUnsupported // leaves the value to the usual decoding
+	}))
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -142,4 +144,21 @@ func TestPipesAndHugeFilesAreRefusedUnread(t *testing.T) {
 		_, _, err = record.CheckSeal(filepath.Dir(path))
 		says(t, err, want[1])
 	}
+}
+
+func TestAnEntryHasALimitOnItsValues(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "journal.jsonl")
+	list := "[" + strings.Repeat("{},", 500_000) + "{}]"
+	must(t, os.WriteFile(path, []byte(`{"Text":`+list+`,"Rows":[{}]}`+"\n"+`{"Rows":`+list+"}\n"), 0o600))
+	type entry struct {
+		Text jsontext.Value
+		Rows []struct{}
+	}
+	var last error
+	for read, err := range record.Entries[entry](path) {
+		if last = err; err == nil && (string(read.Text) != list || len(read.Rows) != 1) {
+			t.Error("a large entry within the limit was misread")
+		}
+	}
+	says(t, last, "journal.jsonl:2: it holds more than the limit of 500000 values")
 }
