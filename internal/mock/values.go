@@ -1,7 +1,6 @@
 package mock
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/source"
-	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
 const maxProblems = 20
@@ -22,20 +20,13 @@ func (r *reader) problem(at source.Pos, format string, args ...any) {
 	r.mistakes = append(r.mistakes, source.Mistake{Pos: at, Message: fmt.Sprintf(format, args...)})
 }
 
-// err shows the first mistakes as a plan's are shown. One inside an alias is listed once.
+// err shows the first mistakes as a plan's are shown.
 func (r *reader) err(path string, file *source.File) error {
 	if len(r.mistakes) == 0 {
 		return nil
 	}
-	slices.SortFunc(r.mistakes, func(a, b source.Mistake) int {
-		return cmp.Or(a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
-	})
-	distinct := slices.Compact(r.mistakes)
-	var problems plan.Problems
-	for _, m := range distinct[:min(len(distinct), maxProblems)] {
-		problems = append(problems, plan.Problem{File: path, Line: m.Line, Column: m.Column, Message: m.Message, Source: file.Line(m.Line)})
-	}
-	return problems
+	problems := file.Problems(path, r.mistakes)
+	return problems[:min(len(problems), maxProblems)]
 }
 
 // keys says what to do with each key that a map may have.

@@ -86,9 +86,9 @@ func Load(path string, registry Registry, set map[string]string) (*Plan, error) 
 		lacks = append(lacks, source.Mistake{Pos: at.(source.Pos), Message: message.(string)})
 	}
 	if len(c.problems) > 0 {
-		return nil, placed(path, p.file, append(c.problems, lacks...))
+		return nil, p.file.Problems(path, append(c.problems, lacks...))
 	}
-	p.Lacks = placed(path, p.file, lacks)
+	p.Lacks = p.file.Problems(path, lacks)
 	p.fingerprint = p.takeFingerprint(root.Get("stages"))
 	return p, nil
 }

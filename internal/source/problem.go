@@ -1,0 +1,59 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cuaplan/cuaplan/internal/plain"
+)
+
+// Problem is a Mistake as a user sees it. Line is 0 for one that has no place in the file.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+	// Source is the text of the line.
+	Source string `json:"source"`
+}
+
+// String gives file:line:column: message, and under it the line with a caret.
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return plain.Line(p.File + ": " + p.Message)
+	}
+	const reach = 100 // characters shown on each side of the caret
+	line := []rune(strings.ReplaceAll(p.Source, "\t", " "))
+	caret := min(max(p.Column-1, 0), len(line))
+	before := plain.Line(string(line[max(caret-reach, 0):caret]))
+	number := fmt.Sprintf("%4d", p.Line)
+	return fmt.Sprintf("%s:%d:%d: %s\n%s | %s%s\n%s | %s^", plain.Line(p.File), p.Line, p.Column, plain.Short(p.Message, 1000),
+		number, before, plain.Short(string(line[caret:]), reach), strings.Repeat(" ", len(number)), strings.Repeat(" ", len([]rune(before))))
+}
+
+// Problems is every mistake in a file, in its order.
+type Problems []Problem
+
+func (p Problems) Error() string {
+	texts := make([]string, len(p))
+	for i, problem := range p {
+		texts[i] = problem.String()
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Problems sorts the mistakes of the file called name. One that is found twice, as inside an alias, is listed once.
+func (f *File) Problems(name string, found []Mistake) Problems {
+	slices.SortStableFunc(found, func(a, b Mistake) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	var problems Problems
+	seen := map[Mistake]bool{}
+	for _, mistake := range found {
+		if !seen[mistake] {
+			problems = append(problems, Problem{name, mistake.Line, mistake.Column, mistake.Message, f.Line(mistake.Line)})
+		}
+		seen[mistake] = true
+	}
+	return problems
+}
