@@ -62,7 +62,7 @@ func MakeDir(dir string) error {
 
 // WriteFile puts data under path whole or not at all, and makes its folder if need be.
 func WriteFile(path string, data []byte) error {
-	return WriteFiles(filepath.Dir(path), map[string][]byte{filepath.Base(path): data})
+	return writeStream(path, content(data))
 }
 
 // WriteFiles is WriteFile for several files of one folder.

@@ -124,9 +124,11 @@ func (b *binder) jobs(axes []axis, repeat int) []*job {
 	}
 	jobs := make([]*job, 0, combinations*repeat)
 	for i := range combinations * repeat {
-		j := combination(axes, i%combinations)
-		if i >= combinations {
-			j.Values, j.matrix = jobs[i%combinations].Values, jobs[i%combinations].matrix
+		var j *job
+		if i < combinations {
+			j = combination(axes, i)
+		} else {
+			j = new(*jobs[i%combinations]) // repeats share their values
 		}
 		j.Repeat = i/combinations + 1
 		if j.share = j.Repeat - 1; len(axes) > 0 {

@@ -116,8 +116,10 @@ func (s *step) hindered(r *reading) (Result, bool) {
 		result.Unmet = true
 		return result, true
 	}
-	err := r.failure()
-	return s.ended(Error, "%v", err), err != nil
+	if err := r.failure(); err != nil {
+		return s.ended(Error, "%s", err), true
+	}
+	return Result{}, false
 }
 
 // leftOut says why a dry run leaves a stage out, or "".
