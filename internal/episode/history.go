@@ -68,7 +68,8 @@ func (h *History) apply(e entry) error {
 		err = errors.New("this is not an entry of an episode's journal")
 	case e.Start != nil && h.phase == unstarted:
 		h.Setup, h.first, h.phase = *e.Start, e.At, opening
-		err = h.check()
+		h.version = e.SchemaVersion
+		err = errors.Join(e.Header.Check(), h.check())
 	case e.Screenshot != nil && (h.phase == opening || h.phase == acting):
 		err = h.observed(*e.Screenshot, e.Seconds)
 	case e.Call != nil && h.phase == ready:

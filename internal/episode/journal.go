@@ -46,6 +46,9 @@ type Setup struct {
 	// Salt is set by Play. It goes into the bundle's digests of text, and must stay as private as this folder.
 	Salt string `json:"salt"`
 	contract.Frozen
+
+	// version is the journal's format, which also decides the rules that its turns are judged by.
+	version int
 }
 
 // MaxPreflightTurns is the most that a preflight may take.
@@ -58,7 +61,9 @@ func (s Setup) check() error {
 	return s.Verify()
 }
 
-func (s Setup) header() record.Header { return record.NewHeader(s.Endpoint.IsMock()) }
+func (s Setup) header() record.Header {
+	return record.NewHeader(s.Endpoint.IsMock()).InVersion(s.version)
+}
 
 func (s Setup) maxSteps() int {
 	if s.PreflightTurns > 0 {

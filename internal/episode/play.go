@@ -39,7 +39,7 @@ func Play(ctx context.Context, dir string, setup Setup, world World) (err error)
 	}
 	defer func() { err = errors.Join(err, journal.Close()) }()
 	setup.Instruction = strings.ToValidUTF8(setup.Instruction, "\ufffd")
-	setup.Salt, setup.Endpoint = rand.Text(), world.Model.Endpoint
+	setup.Salt, setup.Endpoint, setup.version = rand.Text(), world.Model.Endpoint, record.SchemaVersion
 	p := &player{World: world, dir: dir, journal: journal, history: History{Setup: setup}, conversation: setup.conversation(true)}
 	err = p.write(entry{Start: &setup})
 	for err == nil && !p.history.Ended() {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// SchemaVersion is the format of every record that this version writes.
-	SchemaVersion = 1
+	// SchemaVersion is the newest format. A stored record is judged, and derived again, in the format that it names.
+	SchemaVersion = 2
 	// TrainingUse is on every record and in every NO_TRAINING_USE file.
 	TrainingUse = "EXCLUDED: outputs and trajectories of the frontier model must not be used for RL training (approved terms)"
 	// NoTrainingFile is in every folder that holds records.
@@ -33,11 +33,17 @@ func NewHeader(mock bool) Header {
 	return Header{SchemaVersion: SchemaVersion, TrainingUse: TrainingUse, Mock: mock}
 }
 
-// Check refuses a header that this version would not have written.
+// InVersion returns the header of a record in that format.
+func (h Header) InVersion(version int) Header {
+	h.SchemaVersion = version
+	return h
+}
+
+// Check refuses a header that no release up to this one has written.
 func (h Header) Check() error {
 	switch {
-	case h.SchemaVersion != SchemaVersion:
-		return fmt.Errorf("its schema_version is %d, and this cuaplan reads %d", h.SchemaVersion, SchemaVersion)
+	case h.SchemaVersion < 1 || h.SchemaVersion > SchemaVersion:
+		return fmt.Errorf("its schema_version is %d, and this cuaplan reads 1 to %d", h.SchemaVersion, SchemaVersion)
 	case h.TrainingUse != TrainingUse:
 		return fmt.Errorf("its training_use label is missing or changed")
 	case h.Claim != nil:

@@ -104,7 +104,7 @@ func TestReadSaysWhatIsWrong(t *testing.T) {
 	for want, edit := range map[string][2]string{
 		"its count has a value of the wrong kind": {": 3", `: "3"`},
 		"ends too early":          {"}", ""},
-		"its schema_version is 2": {": 1", ": 2"},
+		"its schema_version is 3": {": 2", ": 3"},
 		"its claim is not null":   {"null", `"passed"`},
 		"training_use label":      {"EXCLUDED", "ALLOWED"},
 	} {

@@ -33,7 +33,7 @@ type Call struct {
 }
 
 // Header returns the labels that start a record of this run.
-func (c *Call) Header() record.Header { return record.NewHeader(c.runner.ledger.isMock()) }
+func (c *Call) Header() record.Header { return c.runner.ledger.header() }
 
 // Save writes a file in the stage's folder, whole or not at all.
 func (c *Call) Save(name string, data []byte) error {

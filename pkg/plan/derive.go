@@ -34,11 +34,16 @@ func (l *ledger) attempt(t *track) Attempt {
 	return a
 }
 
+// header keeps a run in the format that it began in, also when a later release resumes it.
+func (l *ledger) header() record.Header {
+	return record.NewHeader(l.isMock()).InVersion(l.openings[0].SchemaVersion)
+}
+
 // run derives run.json.
 func (l *ledger) run() Run {
 	first, own := l.openings[0], l.attempt(l.tracks[""])
 	run := Run{
-		Header: record.NewHeader(l.isMock()), Name: first.Name, Status: own.Status, Mode: first.Mode,
+		Header: l.header(), Name: first.Name, Status: own.Status, Mode: first.Mode,
 		Fingerprint: first.Fingerprint, Shard: first.Shard, StartedAt: first.Time, EndedAt: l.closed,
 	}
 	if run.Status == Error {

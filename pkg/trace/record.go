@@ -87,7 +87,7 @@ func (b *Bundle) Record(team *Findings) Record {
 	c, findings := b.content, b.Findings()
 	findings.Merge(team)
 	r := Record{
-		Header: record.NewHeader(c.manifest.Mock), Status: passIf(findings.Count() == 0), Meaning: meaning,
+		Header: newHeader(c.manifest.Mock), Status: passIf(findings.Count() == 0), Meaning: meaning,
 		BundleID: public(c.manifest.BundleID), Fingerprint: c.fingerprint(), Counts: c.counts(), Joined: c.joinable,
 		RejectedNegativeCases: b.NegativeCases().Rejected, MissingNegativeCases: b.NegativeCases().Missing,
 		Redaction: Redaction{

@@ -47,7 +47,7 @@ type outcomesFile struct {
 
 // Encode gives each file's bytes by its name: the same bytes for the same tables.
 func Encode(t Tables) (map[string][]byte, error) {
-	header := record.NewHeader(t.Manifest.Mock)
+	header := newHeader(t.Manifest.Mock)
 	t.Manifest.SchemaVersion = FormatVersion
 	contents := map[string]any{
 		ManifestFile:     labelledManifest{Manifest: t.Manifest, TrainingUse: header.TrainingUse},
@@ -102,5 +102,8 @@ func AddOutcome(dir string, mock bool, outcome Outcome) error {
 		return err
 	}
 	others := slices.DeleteFunc(file.Outcomes, func(o Outcome) bool { return o.ID == outcome.ID })
-	return record.WriteJSON(path, outcomesFile{record.NewHeader(mock), sortedOutcomes(append(others, outcome))})
+	return record.WriteJSON(path, outcomesFile{newHeader(mock), sortedOutcomes(append(others, outcome))})
 }
+
+// newHeader labels a bundle's outcomes and a validation record. Both are still in their first format.
+func newHeader(mock bool) record.Header { return record.NewHeader(mock).InVersion(1) }
