@@ -1,5 +1,10 @@
 package trace
 
+import (
+	"cmp"
+	"slices"
+)
+
 // checkReplays holds that each episode has one replay, of exactly its actions, under the label that the other tables give it.
 func (j *joins) checkReplays(replays *Table[*Replay], episodes *Table[*Episode], actions *Table[*Action]) {
 	j.replay = make([]*Replay, len(episodes.rows))
@@ -40,33 +45,55 @@ func listsOwnActions(replays *Table[*Replay], replay *Replay, actions *Table[*Ac
 	return true
 }
 
+// checkWholeEpisode requires that a replay leaves out no action, and that its label fits the receipts and the ending.
 func (j *joins) checkWholeEpisode(replays *Table[*Replay], replay *Replay, episode *Episode, listedBy []*Replay) {
-	var label phrase = Accepted
-	var stopped *Recovery
+	var last *Recovery // only halted receipts follow a halted one, so the last decides the label
 	for _, action := range j.actions[episode.index] {
-		verdict, recovery := j.verdict[action.index], j.recovery[action.index]
 		switch {
 		case !action.rejected && listedBy[action.index] != replay:
 			replays.reject(replay, "a replay has every action of its episode, but it leaves out %s", action)
 			return
-		case verdict == nil || j.transition[action.index] == nil || verdict.Verdict != Allow && recovery == nil:
+		case !j.hasAllItsRows(action):
 			replays.rejectAfter(replay, action)
 			return
-		case recovery != nil && recovery.Status == Halted:
-			label, stopped = BlockedHalted, recovery
-		case recovery != nil:
-			label, stopped = BlockedRecovered, recovery
 		}
+		last = cmp.Or(j.recovery[action.index], last)
+	}
+	label := phrase(Accepted)
+	if last != nil {
+		label = phrase(PassLabel([]Recovery{*last}))
 	}
 	switch {
 	case label == BlockedHalted && ranToItsEnd(episode.Ending):
-		replays.reject(replay, "%s says halted, but the ending of %s is %s", stopped, episode, episode.Ending)
-	case label != BlockedHalted && episode.Ending == "action_rejected":
+		replays.reject(replay, "%s says halted, but the ending of %s is %s", last, episode, episode.Ending)
+	case label != BlockedHalted && episode.Ending == ActionRejected:
 		replays.reject(replay, "the ending of %s is action_rejected, but none of its actions halted", episode)
 	case replay.PassLabel == string(label):
-	case stopped == nil:
-		replays.reject(replay, "no action of its episode was stopped, so its pass_label must be %s, not %s", label, replay.PassLabel)
+	case last == nil:
+		replays.reject(replay, "no action of its episode was stopped, so its pass_label must be %s, not %s",
+			label, replay.PassLabel)
 	default:
-		replays.reject(replay, "%s says %s, so its pass_label must be %s, not %s", stopped, stopped.Status, label, replay.PassLabel)
+		replays.reject(replay, "%s says %s, so its pass_label must be %s, not %s",
+			last, last.Status, label, replay.PassLabel)
 	}
+}
+
+// hasAllItsRows says whether an action's verdict and transition were accepted, and its receipt if it needs one.
+func (j *joins) hasAllItsRows(action *Action) bool {
+	verdict := j.verdict[action.index]
+	if verdict == nil || j.transition[action.index] == nil {
+		return false
+	}
+	return verdict.Verdict == Allow || j.recovery[action.index] != nil
+}
+
+// PassLabel gives the Replay.PassLabel of an episode that has these receipts.
+func PassLabel(receipts []Recovery) string {
+	switch {
+	case slices.ContainsFunc(receipts, func(r Recovery) bool { return r.Status == Halted }):
+		return BlockedHalted
+	case len(receipts) > 0:
+		return BlockedRecovered
+	}
+	return Accepted
 }

@@ -152,4 +152,9 @@ const (
 	Accepted         = "accepted"
 	BlockedRecovered = "blocked_recovered"
 	BlockedHalted    = "blocked_halted"
+
+	// Episode.Ending and Outcome.Ending, which may also be any other word.
+	DoneClaimed    = "done_claimed"
+	MaxSteps       = "max_steps"
+	ActionRejected = "action_rejected"
 )
