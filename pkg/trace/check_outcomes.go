@@ -42,6 +42,7 @@ func (j *joins) checkPassed(outcomes *Table[*Outcome], outcome *Outcome, episode
 		outcomes.reject(outcome, "it says passed, but by %s a rejected action ended the episode", replay)
 	default:
 		refuseScreenshot(outcomes, outcome, "evidence_digest", outcome.EvidenceDigest, j.screenshots)
+		refusePlaceholder(outcomes, outcome, "evidence_digest", outcome.EvidenceDigest)
 	}
 }
 

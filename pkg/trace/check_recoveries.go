@@ -18,7 +18,9 @@ func (j *joins) checkRecoveries(recoveries *Table[*Recovery], actions *Table[*Ac
 		case recovery.Status == Recovered && !recovery.StateRestored:
 			recoveries.reject(recovery, "it says recovered, so state_restored must be true")
 		default:
-			j.recovery[action.index] = recovery
+			if refuseSuccessClaim(recoveries, recovery, verdict, recoveries, recovery); !recovery.rejected {
+				j.recovery[action.index] = recovery
+			}
 		}
 	}
 	for _, steps := range j.actions {

@@ -28,6 +28,9 @@ func (w *walker) member(o *object, n *name) error {
 	if n.mark != 0 && n.mark.setBy(v) {
 		o.marks |= n.mark
 	}
+	if f == nil && w.claim == nil && n.claimsSuccess(v) {
+		w.claim = n
+	}
 	switch {
 	case f != nil:
 		w.assign(o, f, v)

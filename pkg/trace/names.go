@@ -11,10 +11,11 @@ const (
 // name is the name of an object's member, with all that follows from it. A file repeats a few names
 // millions of times, so each is looked into once.
 type name struct {
-	text     string
-	exposure phrase
-	mark     mark
-	denial   bool
+	text      string
+	exposure  phrase
+	mark      mark
+	denial    bool
+	claimRole claimRole
 
 	// field is the name's meaning in schema, the last in which it was looked up.
 	schema *schema

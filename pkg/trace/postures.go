@@ -50,6 +50,8 @@ func (m mark) setBy(v *value) bool {
 	switch {
 	case m&flags != 0:
 		return v.kind == 't'
+	case v.kind == '"' && m&signatures != 0:
+		return !isPlaceholder(string(v.text))
 	case v.kind == '"':
 		return !blank(v.text)
 	}

@@ -51,6 +51,8 @@ type Table[R Row] struct {
 	rows     []R
 	// unnamed is a row without an id, if there is one. A ref that names no row may have meant it.
 	unnamed Row
+	// claims has the rows that say their action succeeded, in the order of the rows.
+	claims []successClaim
 
 	seed      maphash.Seed
 	slots     []slot
@@ -114,14 +116,18 @@ func (t *Table[R]) source() *source {
 // rowSink is a Table as the reader sees it.
 type rowSink interface {
 	rowType() reflect.Type
-	add(row Row)
+	add(row Row, claim *name)
 	index()
 }
 
 func (t *Table[R]) rowType() reflect.Type { return reflect.TypeFor[R]().Elem() }
 
-func (t *Table[R]) add(row Row) {
+// add appends a row. If one of its fields says that its action succeeded, claim is that field's name.
+func (t *Table[R]) add(row Row, claim *name) {
 	row.where().index = int32(len(t.rows))
+	if claim != nil {
+		t.claims = append(t.claims, successClaim{row.where().index, claim.text})
+	}
 	if len(t.rows) == cap(t.rows) {
 		t.rows = slices.Grow(t.rows, len(t.rows)) // append's smaller steps leave four times the list as garbage
 	}

@@ -17,7 +17,7 @@ type value struct {
 func (w *walker) value(n *name, keep bool, v *value) error {
 	switch v.kind = w.decoder.PeekKind(); v.kind {
 	case '{':
-		return w.object(&object{})
+		return w.nested(n)
 	case '[':
 		return w.list(n, false, func(value) {})
 	}
@@ -39,6 +39,17 @@ func (w *walker) value(n *name, keep bool, v *value) error {
 		}
 	}
 	return nil
+}
+
+// nested reads an object under the name n. What it says of success is about the row's action under a name such as
+// result, and about something else under one such as policy_check.
+func (w *walker) nested(n *name) error {
+	outer := w.claim
+	err := w.object(&object{})
+	if w.claim != outer && n.role() == roleUnrelated {
+		w.claim = outer
+	}
+	return err
 }
 
 func (w *walker) list(n *name, keep bool, each func(value)) error {

@@ -26,6 +26,8 @@ type walker struct {
 
 	faults    int // counts those that reject a row
 	hasNeeded bool
+	// claim is the name of a field by which the row being read says that its action succeeded.
+	claim *name
 }
 
 // object is one JSON object as it is being read. It has no schema where its fields mean nothing to the checks.
@@ -152,14 +154,14 @@ func (w *walker) rows(list *name) error {
 
 func (w *walker) row(table rowSink, o *object) error {
 	pointer := reflect.New(table.rowType())
-	o.target = pointer.Elem()
+	o.target, w.claim = pointer.Elem(), nil
 	faults, own, nonPublic := w.faults, len(w.own.kept), len(w.nonPublic.kept)
 	if err := w.object(o); err != nil {
 		return err
 	}
 	row := pointer.Interface().(Row)
 	*row.where() = place{line: int32(o.line), rejected: w.faults > faults}
-	table.add(row)
+	table.add(row, w.claim)
 	w.feed.kept += int64(o.target.Type().Size()) + rowOverhead
 	// Only now is the row's id known.
 	attribute(w.own.kept[own:], row)
