@@ -1,15 +1,14 @@
 package bedrock
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/smithy-go/logging"
-	"github.com/aws/smithy-go/middleware"
 
 	"github.com/cuaplan/cuaplan/internal/contract"
 )
@@ -20,6 +19,7 @@ type Client struct {
 	Endpoint Endpoint
 
 	sdk     *bedrockruntime.Client
+	signIn  *signIn
 	model   string
 	timeout time.Duration
 }
@@ -45,50 +45,72 @@ func NewClient(ctx context.Context, config aws.Config, caller Identity, c contra
 	if caller.Endpoint.IsMock() {
 		// The mock serves both on one port. Any other address could be a real model's, such as a VPC endpoint.
 		if endpoint.URL != caller.Endpoint.URL {
-			return nil, fmt.Errorf("STS is the mock but Bedrock is %s, and the mock never unlocks real calls; %s", endpoint.URL, sameSide)
+			return nil, fmt.Errorf("STS is the mock but Bedrock is %s, and the mock never unlocks real calls; %s",
+				endpoint.URL, sameSide)
 		}
 		endpoint.Kind = Mock
 	}
 	// The SDK sets no read timeout. This one allows for a queue, and then 20 tokens a second.
 	timeout := 10*time.Minute + time.Duration(c.MaxTokens)*time.Second/20
-	return &Client{Endpoint: endpoint, sdk: sdk, model: c.Model, timeout: timeout}, nil
+	signedIn := cmp.Or(caller.signIn, newSignIn(config, ""))
+	return &Client{Endpoint: endpoint, sdk: sdk, signIn: signedIn, model: c.Model, timeout: timeout}, nil
 }
 
 const sameSide = "send both to the mock, or neither"
 
-// Invoke sends request once. It gives the body of a response that ParseResponse accepts, or else a failure.
-func (c *Client) Invoke(ctx context.Context, request Request) ([]byte, *Failure) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("timed out after %v", c.timeout))
-	defer cancel()
-	call := &exchange{}
-	answer, err := c.sdk.InvokeModel(ctx, &bedrockruntime.InvokeModelInput{
-		ModelId: &c.model, ContentType: new("application/json"), Accept: new("application/json"), Body: request.Body,
-	}, func(o *bedrockruntime.Options) {
-		call.next, o.HTTPClient = o.HTTPClient, call
-		o.APIOptions = append(o.APIOptions, signAs(request.SHA256))
-	})
-	switch {
-	case err != nil:
-		return nil, explain(ctx, "Bedrock", c.Endpoint, call, err)
-	case call.mock && !c.Endpoint.IsMock():
-		return nil, &Failure{Message: "Bedrock is the mock but STS is not, and a run cannot mix the two; " + sameSide}
-	case !call.mock && c.Endpoint.IsMock():
-		return nil, &Failure{Message: "STS is the mock but Bedrock is not, and a run cannot mix the two; " + sameSide, PossiblyBilled: true}
-	}
-	if _, err := ParseResponse(answer.Body); err != nil {
-		message := fmt.Sprintf("Bedrock's answer %v (it starts: %s); check that %s is a Bedrock endpoint with nothing in between",
-			err, quote(string(answer.Body)), c.Endpoint.URL)
-		return nil, &Failure{Message: message, PossiblyBilled: true}
-	}
-	return answer.Body, nil
+// Answer is a response that ParseResponse accepts.
+type Answer struct {
+	Body []byte
+	// RequestID is AWS's name for the call.
+	RequestID string
 }
 
-// signAs spares the signer from hashing the whole conversation again on every call.
-func signAs(sha256 string) func(*middleware.Stack) error {
-	set := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
-		return next.HandleInitialize(v4.SetPayloadHash(ctx, sha256), in)
+// Invoke sends payload once. It does not read the payload after it has returned.
+func (c *Client) Invoke(ctx context.Context, payload Payload) (Answer, *Failure) {
+	ctx, cancel := withOwnTimeout(ctx, c.timeout)
+	defer cancel()
+	input, err := payload.input(c.model)
+	if err != nil {
+		message := fmt.Sprintf("the request cannot be read (%v); check the disk of the run folder", err)
+		return Answer{}, &Failure{Cause: InvalidRequest, Message: message}
 	}
-	return func(stack *middleware.Stack) error {
-		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("KnownPayloadHash", set), middleware.Before)
+	credentials, failure := c.signIn.current(ctx)
+	if failure != nil {
+		return Answer{}, failure
 	}
+	call := &exchange{service: "Bedrock", at: c.Endpoint}
+	output, err := c.sdk.InvokeModel(ctx, input, func(o *bedrockruntime.Options) {
+		call.next, o.HTTPClient, o.Credentials = o.HTTPClient, call, credentials.provider
+		o.APIOptions = append(o.APIOptions, payload.stream)
+	})
+	if err != nil {
+		failure = call.explain(ctx, err)
+	} else {
+		failure = c.judge(call, output.Body)
+	}
+	if failure == nil {
+		return Answer{Body: output.Body, RequestID: call.requestID()}, nil
+	}
+	failure.RequestID, failure.RetryAfterSeconds = call.requestID(), call.retryAfter().Seconds()
+	if failure.Cause == ExpiredCredentials {
+		credentials.expired.Store(true)
+	}
+	return Answer{}, failure
+}
+
+// judge finds fault with an answer that came with a status of success.
+func (c *Client) judge(call *exchange, body []byte) *Failure {
+	const mixed = "%s is the mock but %s is not, and a run cannot mix the two; " + sameSide
+	switch {
+	case call.fromMock() && !c.Endpoint.IsMock():
+		return &Failure{Cause: WrongEndpoint, Message: fmt.Sprintf(mixed, "Bedrock", "STS")}
+	case !call.fromMock() && c.Endpoint.IsMock():
+		return &Failure{Cause: WrongEndpoint, Message: fmt.Sprintf(mixed, "STS", "Bedrock"), PossiblyBilled: true}
+	}
+	if _, err := ParseResponse(body); err != nil {
+		message := fmt.Sprintf("Bedrock's answer %v; check that %s is a Bedrock endpoint with nothing in between",
+			err, c.Endpoint.URL)
+		return &Failure{Cause: BadAnswer, Message: message, Detail: detail(string(body)), PossiblyBilled: true}
+	}
+	return nil
 }

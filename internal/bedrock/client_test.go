@@ -40,13 +40,17 @@ func serve(t *testing.T, handle http.HandlerFunc) (aws.Config, *atomic.Int32) {
 	return aws.Config{Region: "us-west-2", BaseEndpoint: &server.URL, Credentials: madeUp, RetryMaxAttempts: 5}, &requests
 }
 
-func invoke(ctx context.Context, t *testing.T, config aws.Config, caller Identity) ([]byte, *Failure) {
+func invoke(ctx context.Context, t *testing.T, config aws.Config, caller Identity) (Answer, *Failure) {
 	t.Helper()
 	client, err := NewClient(ctx, config, caller, contract.Default())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return client.Invoke(ctx, NewConversation(contract.Default(), "Rename it.", 15, true).Ask(Image{MediaType: PNG, Data: []byte("png")}))
+	return client.Invoke(ctx, payloadOf(`{"messages":[]}`))
+}
+
+func payloadOf(body string) Payload {
+	return Payload{Body: strings.NewReader(body), Size: len(body), SHA256: record.Digest([]byte(body))}
 }
 
 func refuse(status int, name, message string) http.HandlerFunc {
@@ -78,7 +82,7 @@ func TestEachFailureIsOneAttemptWithACauseAndNoARN(t *testing.T) {
 		{"rewrites requests", false, refuse(400, "ValidationException", "messages.1.content.0: Invalid `signature` in `thinking` block")},
 		{"content filter", true, refuse(400, "ValidationException", "Output blocked by content filtering policy")},
 		{"InternalServerException", true, refuse(500, "InternalServerException", "")},
-		{"ServiceUnavailableException", true, refuse(503, "ServiceUnavailableException", "")},
+		{"ServiceUnavailableException", false, refuse(503, "ServiceUnavailableException", "")},
 		{"ModelTimeoutException", true, refuse(408, "ModelTimeoutException", "")},
 		{"HTTP 302", true, refuse(302, "", "")},
 		{"HTTP 307", true, refuse(307, "", "")},
@@ -112,7 +116,7 @@ func TestAHangEndsAtTheDeadlineAndMayBeBilled(t *testing.T) {
 		t.Fatal(client, err)
 	}
 	client.timeout = 300 * time.Millisecond
-	_, failure := client.Invoke(t.Context(), Request{Body: []byte("{}"), SHA256: record.Digest([]byte("{}"))})
+	_, failure := client.Invoke(t.Context(), payloadOf("{}"))
 	if failure == nil || !failure.PossiblyBilled || !strings.Contains(failure.Message, "timed out") {
 		t.Errorf("got %+v", failure)
 	}
@@ -140,7 +144,7 @@ func TestTheCallIsSignedOverItsBodyDespiteABearerToken(t *testing.T) {
 		}
 		fmt.Fprint(w, finished)
 	})
-	if body, failure := invoke(t.Context(), t, config, Identity{}); failure != nil || string(body) != finished {
+	if body, failure := invoke(t.Context(), t, config, Identity{}); failure != nil || string(body.Body) != finished {
 		t.Errorf("got %s, %+v", body, failure)
 	}
 }
@@ -215,7 +219,8 @@ func TestWhoAmI(t *testing.T) {
 		if kind == "" && !errors.Is(err, ErrPrincipalRefused) {
 			t.Errorf("%q was not refused: %v", arn, err)
 		}
-		if want := (Identity{"123456789012", kind, "us-west-2", Endpoint{*config.BaseEndpoint, Custom}}); kind != "" && (err != nil || got != want) {
+		want := Identity{"123456789012", kind, "us-west-2", Endpoint{*config.BaseEndpoint, Custom}, got.signIn}
+		if kind != "" && (err != nil || got != want) {
 			t.Errorf("%q gave %+v, %v", arn, got, err)
 		}
 	}

@@ -25,14 +25,28 @@ type Identity struct {
 	Region        string `json:"region"`
 	// Endpoint is that of STS.
 	Endpoint Endpoint `json:"endpoint"`
+
+	signIn *signIn
 }
 
 // WhoAmI asks STS, once, whose credentials config holds. It refuses a root or empty principal.
 func WhoAmI(ctx context.Context, config aws.Config) (Identity, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, stsTimeout, fmt.Errorf("timed out after %v", stsTimeout))
+	endpoint, callerARN, failure := askSTS(ctx, config)
+	identity := Identity{Region: config.Region, Endpoint: endpoint}
+	if failure != nil {
+		return identity, errors.New(failure.Message)
+	}
+	var err error
+	identity.Account, identity.PrincipalKind, err = principal(callerARN)
+	identity.signIn = newSignIn(config, callerARN)
+	return identity, err
+}
+
+func askSTS(ctx context.Context, config aws.Config) (at Endpoint, callerARN string, failure *Failure) {
+	ctx, cancel := withOwnTimeout(ctx, stsTimeout)
 	defer cancel()
-	if err := findCredentials(ctx, config); err != nil {
-		return Identity{}, err
+	if failure := findCredentials(ctx, config.Credentials); failure != nil {
+		return at, "", failure
 	}
 	client := sts.NewFromConfig(config, func(o *sts.Options) {
 		o.Retryer, o.Logger = aws.NopRetryer{}, logging.Nop{}
@@ -44,34 +58,22 @@ func WhoAmI(ctx context.Context, config aws.Config) (Identity, error) {
 		UseDualStack: new(options.EndpointOptions.UseDualStackEndpoint == aws.DualStackEndpointStateEnabled),
 	})
 	if err != nil {
-		return Identity{}, unresolved("STS", err)
+		return at, "", &Failure{Cause: WrongEndpoint, Message: unresolved("STS", err).Error()}
 	}
-	identity := Identity{Region: options.Region, Endpoint: endpointAt(resolved.URI, options.BaseEndpoint != nil)}
-	call := &exchange{next: options.HTTPClient}
-	answer, err := client.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{}, func(o *sts.Options) { o.HTTPClient = call })
-	if call.mock {
-		identity.Endpoint.Kind = Mock
+	at = endpointAt(resolved.URI, options.BaseEndpoint != nil)
+	call := &exchange{service: "STS", at: at, next: options.HTTPClient}
+	answer, err := client.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{}, func(o *sts.Options) {
+		o.HTTPClient = call
+	})
+	if call.fromMock() {
+		at.Kind = Mock
 	}
 	if err != nil {
-		return identity, errors.New(explain(ctx, "STS", identity.Endpoint, call, err).Message)
+		failure = call.explain(ctx, err)
+		failure.PossiblyBilled = false // STS runs no model
+		return at, "", failure
 	}
-	identity.Account, identity.PrincipalKind, err = principal(aws.ToString(answer.Arn))
-	return identity, err
-}
-
-func findCredentials(ctx context.Context, config aws.Config) error {
-	cause := "none in the environment, a profile or an instance role"
-	if config.Credentials != nil {
-		_, err := config.Credentials.Retrieve(ctx)
-		if err == nil {
-			return nil
-		}
-		// An instance role is the SDK's last resort, so its error says only that all else was absent.
-		if !strings.Contains(err.Error(), "no EC2 IMDS role found") {
-			cause = quote(innermost(err).Error())
-		}
-	}
-	return fmt.Errorf("found no usable AWS credentials (%s); sign in as the AWS CLI would, or try the plan with --dry-run", cause)
+	return at, aws.ToString(answer.Arn), nil
 }
 
 // principal reads the account and the kind of principal from an ARN.
@@ -81,9 +83,11 @@ func principal(callerARN string) (account, kind string, err error) {
 	kind, _, _ = strings.Cut(parsed.Resource, "/")
 	switch {
 	case err != nil || kind == "" || parsed.AccountID == "":
-		return "", "", fmt.Errorf("%w: STS gave an empty or unreadable principal, which could be root; check the credentials and the STS endpoint", ErrPrincipalRefused)
+		return "", "", fmt.Errorf("%w: STS gave an empty or unreadable principal, which could be root; "+
+			"check the credentials and the STS endpoint", ErrPrincipalRefused)
 	case kind == "root" || strings.HasSuffix(callerARN, ":root"):
-		return parsed.AccountID, "root", fmt.Errorf("%w: these are the account's root credentials; use an IAM role or user that may call bedrock:InvokeModel", ErrPrincipalRefused)
+		return parsed.AccountID, "root", fmt.Errorf("%w: these are the account's root credentials; "+
+			"use an IAM role or user that may call bedrock:InvokeModel", ErrPrincipalRefused)
 	}
 	return parsed.AccountID, kind, nil
 }

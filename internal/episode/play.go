@@ -1,6 +1,7 @@
 package episode
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -117,7 +118,8 @@ func (p *player) announce(planned call, picture bedrock.Image) error {
 
 func (p *player) invoke(ctx context.Context, request bedrock.Request) error {
 	h, started := &p.history, time.Now()
-	body, failure := p.Model.Invoke(ctx, request)
+	sent, failure := p.Model.Invoke(ctx, bedrock.Payload{Body: bytes.NewReader(request.Body), Size: len(request.Body), SHA256: request.SHA256})
+	body := sent.Body
 	seconds := time.Since(started).Seconds()
 	if failure != nil {
 		last := failedIn(ctx, EndpointError, failure.Message)

@@ -67,7 +67,8 @@ func runControl(ctx context.Context, dir string, world episode.World) (err error
 		return err
 	}
 	started := time.Now()
-	body, failure := world.Model.Invoke(ctx, request)
+	sent, failure := world.Model.Invoke(ctx, bedrock.Payload{Body: bytes.NewReader(request.Body), Size: len(request.Body), SHA256: request.SHA256})
+	body := sent.Body
 	result := controlEntry{Body: string(body), Failure: failure, Seconds: time.Since(started).Seconds(), Header: before.Header}
 	_, bill := result.judge(history)
 	settle(bill.ChargedUSD)

@@ -34,7 +34,7 @@ var endpointFaults = map[string]struct {
 	"model_timeout":       {`ModelTimeoutException.*; .*again later`, 1},
 	"model_error":         {`ModelErrorException.*; .*again later`, 1},
 	"internal_error":      {`HTTP 500.*; .*again later`, 1},
-	"service_unavailable": {`HTTP 503.*; .*again later`, 1},
+	"service_unavailable": {`HTTP 503.*; .*again later`, 0},
 	"hang":                {`had not answered.*; .*longer timeout`, 1},
 	"dropped_connection":  {`connection .* broke.*; check the network`, 1},
 	"cut_off_body":        {`unexpected EOF.*; check`, 1},
