@@ -81,7 +81,7 @@ func (ns *names) leave(from int) {
 func newName(text []byte) *name {
 	n := &name{text: string(text), exposure: exposureOf(text)}
 	lower := strings.ToLower(n.text)
-	if nonPublicKeys[lower] {
+	if nonPublicNames[lower] {
 		n.exposure = "non-public state"
 	}
 	n.mark = marksByName[n.text] | marksByName[lower]&^references

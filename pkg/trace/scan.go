@@ -1,16 +1,14 @@
 package trace
 
 import (
-	"bytes"
-	"math/bits"
 	"regexp"
+	"slices"
 	"sync"
 )
 
-var nonPublicKeys = map[string]bool{
-	"raw_screenshot_body": true, "screenshot_pixels": true, "credential_value": true, "password": true, "secret_value": true,
-	"live_account_identifier": true, "real_target_url": true, "provider_payload": true, "hidden_screen_state": true, "payment_token": true,
-}
+// nonPublicNames may not be the name of a field, whatever its value.
+var nonPublicNames = newWordSet(`raw_screenshot_body screenshot_pixels credential_value password secret_value
+	live_account_identifier real_target_url provider_payload hidden_screen_state payment_token`)
 
 const (
 	imageData  phrase = "image data"
@@ -77,49 +75,10 @@ var imageSignatures = []signature{
 
 var (
 	secrets          = sync.OnceValue(func() *scanner { return newScanner(secretSignatures) })
-	secretsAndImages = sync.OnceValue(func() *scanner { return newScanner(secretSignatures, imageSignatures) })
+	secretsAndImages = sync.OnceValue(func() *scanner {
+		return newScanner(slices.Concat(secretSignatures, imageSignatures))
+	})
 )
-
-// scanner looks for up to 32 signatures in one pass. A pattern is compiled and run only once its prefix has been seen,
-// because running even one on every value would take longer than all the rest of a validation.
-type scanner struct {
-	signatures []signature
-	patterns   []func() *regexp.Regexp
-	// starts[i][b] has a bit for each signature whose byte i is b.
-	starts [3][256]uint32
-}
-
-func newScanner(groups ...[]signature) *scanner {
-	s := &scanner{}
-	for _, group := range groups {
-		for _, sig := range group {
-			for i := range s.starts {
-				s.starts[i][sig.prefix[i]] |= 1 << len(s.signatures)
-			}
-			s.signatures = append(s.signatures, sig)
-			s.patterns = append(s.patterns, sync.OnceValue(sig.compile))
-		}
-	}
-	return s
-}
-
-// find says what text holds, or "" if nothing.
-func (s *scanner) find(text []byte) phrase {
-	untried := ^uint32(0)
-	for at := 0; at+2 < len(text); at++ {
-		for hits := s.starts[0][text[at]] & s.starts[1][text[at+1]] & s.starts[2][text[at+2]] & untried; hits != 0; hits &= hits - 1 {
-			i := bits.TrailingZeros32(hits)
-			if !bytes.HasPrefix(text[at:], []byte(s.signatures[i].prefix)) {
-				continue
-			}
-			if s.patterns[i]().Match(text[max(at-contextBytes, 0):]) {
-				return s.signatures[i].what
-			}
-			untried &^= 1 << i // the pattern has searched all the rest
-		}
-	}
-	return ""
-}
 
 // exposureOf says which non-public state a name or a value holds, or "" if none.
 func exposureOf(text []byte) phrase {

@@ -52,6 +52,9 @@ func newSchema(t reflect.Type) *schema {
 		if !tagged.IsExported() {
 			continue
 		}
+		if len(s.fields) == reflect.TypeFor[fieldSet]().Bits() {
+			panic("trace: " + t.Name() + " has more fields than a fieldSet has bits")
+		}
 		name, _, _ := strings.Cut(tagged.Tag.Get("json"), ",")
 		options := strings.Split(tagged.Tag.Get("trace"), ",")
 		f := &field{
