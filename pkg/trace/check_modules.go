@@ -109,11 +109,20 @@ func (c *content) readModule(files *folder, name string) ([]byte, bool) {
 }
 
 func (c *content) compareModule(list *moduleList, m *module, data []byte, digest string) {
-	for _, listed := range [][2]string{{"sha256", m.SHA256}, {"source_sha256", m.SourceSHA256}, {"target_sha256", m.TargetSHA256}} {
-		if listed[1] != "" && bareDigest(listed[1]) != digest {
-			c.rejectModule(list, m, "the file's SHA-256 is %s, not the %s listed here", phrase(digest), phrase(listed[0]))
-			return
+	for _, listed := range []struct {
+		field  phrase
+		digest string
+	}{{"sha256", m.SHA256}, {"source_sha256", m.SourceSHA256}, {"target_sha256", m.TargetSHA256}} {
+		if listed.digest == "" || bareDigest(listed.digest) == digest {
+			continue
 		}
+		if endings := lineEndingsFor(data, bareDigest(listed.digest)); endings != "" {
+			c.rejectModule(list, m, "the file's line endings were changed: it has the %s listed here only with %s; "+
+				"restore them, and mark the folder -text in .gitattributes if Git changed them", listed.field, endings)
+		} else {
+			c.rejectModule(list, m, "the file's SHA-256 is %s, not the %s listed here", phrase(digest), listed.field)
+		}
+		return
 	}
 	if m.Bytes != len(data) {
 		c.rejectModule(list, m, "the file has %d bytes, but its byte_count is %d", len(data), m.Bytes)
@@ -123,6 +132,19 @@ func (c *content) compareModule(list *moduleList, m *module, data []byte, digest
 			c.rejectModule(list, m, "the file lacks entry %d of its required_anchors", i+1)
 		}
 	}
+}
+
+// lineEndingsFor names the line endings with which data would have this digest, or gives "" if there are none.
+func lineEndingsFor(data []byte, digest string) phrase {
+	crlf := []byte("\r\n")
+	withLF := bytes.ReplaceAll(bytes.ReplaceAll(data, crlf, newline), []byte("\r"), newline)
+	switch digest {
+	case record.Digest(withLF):
+		return "LF"
+	case record.Digest(bytes.ReplaceAll(withLF, newline, crlf)):
+		return "CRLF"
+	}
+	return ""
 }
 
 func (c *content) rejectModule(list *moduleList, m *module, format string, args ...any) {

@@ -122,7 +122,12 @@ func TestHaltsOutcomesAndModules(t *testing.T) {
 		"two answers":          {clone("hold.outcome", "outcome_id", "x", "passed", false), "TASK_OUTCOME", "answers once"},
 		"orphan outcome":       {set("hold.outcome", "episode_id", "x"), "TASK_OUTCOME", "names no row"},
 
-		"module changed":      {replace(module, "SELECT", "select"), "SOURCE_MODULE", "SHA-256"},
+		"module changed":         {replace(module, "SELECT", "select"), "SOURCE_MODULE", "SHA-256"},
+		"module saved with CRLF": {replace(module, "\n", "\r\n"), "SOURCE_MODULE", "line endings were changed"},
+		"module listed with CRLF": {func(d *draft) {
+			listed := record.Digest([]byte(strings.ReplaceAll(string(d.files[module]), "\n", "\r\n")))
+			d.replace(manifest, record.Digest(d.files[module]), listed)
+		}, "SOURCE_MODULE", "only with CRLF"},
 		"module gone":         {remove(module), "SOURCE_MODULE", "no such file"},
 		"module outside":      {replace(manifest, module, "../holds/"+module), "SOURCE_MODULE", "inside the bundle"},
 		"wrong size":          {replace(manifest, `"byte_count": `, `"byte_count": 1`), "SOURCE_MODULE", "bytes"},
