@@ -17,6 +17,7 @@ const smallBundleBytes = 256 << 10
 // folder is a bundle's files. Its root refuses any path or link that leads outside.
 type folder struct {
 	root *os.Root
+	dir  string
 	// sizes has each regular file by its slash-separated path, and refused each other thing that is no folder.
 	sizes   map[string]int64
 	refused map[string]bool
@@ -32,7 +33,7 @@ func openFolder(dir string) (*folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the bundle %s: %s; name the folder that holds %s", dir, cause(err), ManifestFile)
 	}
-	f := &folder{root: root, sizes: map[string]int64{}, refused: map[string]bool{}}
+	f := &folder{root: root, dir: dir, sizes: map[string]int64{}, refused: map[string]bool{}}
 	if err := f.list(); err != nil {
 		f.pastLimit = true
 		f.findings.onFile(".", 0, codeLimit, tooLarge, cause(err))

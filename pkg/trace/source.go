@@ -58,7 +58,7 @@ func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
 		s.load.unreadable(s.name, err)
 	}
 	for _, table := range s.tables {
-		table.index()
+		table.finish(fileOrigin{files.dir, s.digest})
 	}
 }
 

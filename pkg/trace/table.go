@@ -54,6 +54,9 @@ type Table[R Row] struct {
 	// claims has the rows that say their action succeeded, in the order of the rows.
 	claims []successClaim
 
+	// origin is the file that the rows were read from.
+	origin fileOrigin
+
 	seed      maphash.Seed
 	slots     []slot
 	lastFound atomic.Int32
@@ -117,10 +120,16 @@ func (t *Table[R]) source() *source {
 type rowSink interface {
 	rowType() reflect.Type
 	add(row Row, claim *name)
-	index()
+	finish(origin fileOrigin)
 }
 
 func (t *Table[R]) rowType() reflect.Type { return reflect.TypeFor[R]().Elem() }
+
+// finish is called once the file has been read.
+func (t *Table[R]) finish(origin fileOrigin) {
+	t.origin = origin
+	t.index()
+}
 
 // add appends a row. If one of its fields says that its action succeeded, claim is that field's name.
 func (t *Table[R]) add(row Row, claim *name) {
