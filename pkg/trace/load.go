@@ -64,11 +64,14 @@ func load(ctx context.Context, files *folder) (*Bundle, error) {
 // read returns false if the rows do not fit in their limit.
 func (c *content) read(ctx context.Context, files *folder) bool {
 	var kept atomic.Int64
-	manifest := documentSource(ManifestFile, codeManifest, &c.manifest, &c.load)
+	manifest := c.manifestSource()
 	manifest.read(ctx, files, &kept)
-	joined := c.joinedSources(files)
+	joined := c.requiredSources()
+	if files.has(OutcomesFile) {
+		joined = append(joined, c.outcomes.source())
+	}
 	modules := &moduleList{}
-	sources := slices.Concat(joined, c.manifestSources(joined, modules))
+	sources := slices.Concat(joined, c.sourcesNamedByManifest(joined, modules))
 	c.negativeCases = negativeSources(files)
 
 	readAll(ctx, slices.AppendSeq(slices.Clone(sources), maps.Values(c.negativeCases)), files, &kept)
@@ -114,22 +117,22 @@ func (c *content) gather(s *source) {
 	c.digests[s.name] = s.digest
 }
 
-// joinedSources gives the files that the checks join, in the order of the checks.
-func (c *content) joinedSources(files *folder) []*source {
-	sources := []*source{
+func (c *content) manifestSource() *source {
+	return documentSource(ManifestFile, codeManifest, &c.manifest, &c.load)
+}
+
+// requiredSources gives the files that every bundle has beside its manifest, in the order of the checks.
+func (c *content) requiredSources() []*source {
+	return []*source{
 		documentSource(ProtocolFile, codeProtocol, &Protocol{}, &c.protocol),
 		documentSource(PolicyFile, codePolicy, &c.policy.Policy, &c.policy.Findings),
 		c.episodes.source(), c.observations.source(), c.actions.source(), c.verdicts.source(),
 		c.transitions.source(), c.recoveries.source(), c.replays.source(),
 	}
-	if files.has(OutcomesFile) {
-		sources = append(sources, c.outcomes.source())
-	}
-	return sources
 }
 
-// manifestSources judges the manifest's own fields and gives the files that it names.
-func (c *content) manifestSources(joined []*source, modules *moduleList) []*source {
+// sourcesNamedByManifest judges the manifest's own fields and gives the files that it names.
+func (c *content) sourcesNamedByManifest(joined []*source, modules *moduleList) []*source {
 	if version := c.manifest.SchemaVersion; version != "" && version != FormatVersion {
 		c.load.onFile(ManifestFile, 1, codeManifest, "its schema_version is %s, and this cuaplan reads %s", version, FormatVersion)
 	}
