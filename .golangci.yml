@@ -25,6 +25,7 @@ linters:
             - github.com/cuaplan/cuaplan/internal/record
             - github.com/cuaplan/cuaplan/internal/plain
             - github.com/cuaplan/cuaplan/internal/source
+            - github.com/cuaplan/cuaplan/internal/world
           deny:
             - {pkg: github.com/cuaplan/cuaplan, desc: "the plan language knows nothing of Bedrock, desktops or traces"}
             - {pkg: github.com/aws, desc: the plan language knows nothing of Bedrock}

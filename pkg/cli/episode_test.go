@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/pkg/stages"
+	"github.com/cuaplan/cuaplan/internal/verify"
 )
 
 // longEpisode dry-runs 15 steps of 500 output tokens each, and verifies the run.
@@ -30,7 +30,7 @@ func longEpisode(t *testing.T, settings, screenshots string) episode.Record {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	if found, err := stages.Verify(t.Context(), filepath.Join(dir, "run"), ""); err != nil || !found.Verified {
+	if found, err := verify.Run(t.Context(), filepath.Join(dir, "run"), ""); err != nil || !found.Verified {
 		t.Errorf("the run does not verify: %v, %v", found.Problems, err)
 	}
 	return result

@@ -11,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cuaplan/cuaplan/internal/mock"
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/report"
 	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/pkg/stages"
 )
 
 type runFlags struct {
@@ -83,7 +85,12 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 		return usageError{err}
 	}
 	collectFor(loaded.Forecast)
-	if options.Mode != plan.Real {
+	if options.Mode == plan.DryRun {
+		record.SkipFlushes() // they would be most of a large dry run's time
+	}
+	if options.Mode == plan.Real {
+		options.World = stages.RealWorld()
+	} else {
 		scenario, err := loadScenario(f.scenario)
 		if err != nil {
 			return usageError{err}
@@ -93,7 +100,7 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 			return err
 		}
 		defer server.Close()
-		ctx = useMock(ctx, server, &options)
+		options.World = mockWorld(server, options.Mode)
 	}
 	// A reader that goes away, as head does, must not kill a run between a paid call and its reset.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

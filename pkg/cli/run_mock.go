@@ -7,7 +7,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/cuaplan/cuaplan/internal/mock"
-	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 	"github.com/cuaplan/cuaplan/pkg/stages"
 )
@@ -19,25 +18,24 @@ func loadScenario(path string) (mock.Scenario, error) {
 	return mock.LoadScenario(path)
 }
 
-// useMock points the stages at the mock. In a dry run, the plan and each job also get a desktop of their own, and nothing sleeps.
-func useMock(ctx context.Context, server *mock.Server, options *plan.Options) context.Context {
-	world := stages.RealWorld()
-	world.AWS = func(_ context.Context, region, account string) (aws.Config, error) {
+// mockWorld points the stages at the mock.
+// In a dry run, the plan and each job also get desktops of their own, and nothing sleeps.
+func mockWorld(server *mock.Server, mode plan.Mode) stages.World {
+	world := stages.World{AWS: func(_ context.Context, region, account string) (aws.Config, error) {
 		return server.AWS(region, account), nil
+	}}
+	if mode != plan.DryRun {
+		return world
 	}
-	if options.Mode != plan.DryRun {
-		return stages.WithWorld(ctx, world)
-	}
-	record.SkipFlushes() // they would be most of a large dry run's time
 	world.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
-	options.EnterJob = func(ctx context.Context) (context.Context, func()) {
+	world.ForJob = func() (stages.World, func()) {
 		desktops := &desktops{server: server, urls: map[string]string{}}
 		own := world
 		own.Slot = desktops.at
-		return stages.WithWorld(ctx, own), desktops.release
+		return own, desktops.release
 	}
-	ctx, _ = options.EnterJob(ctx) // the plan's own desktops go with the server
-	return ctx
+	ofPlan, _ := world.ForJob() // the plan's own desktops go with the server
+	return ofPlan
 }
 
 // desktops gives each address of one job a simulated desktop.
@@ -47,8 +45,8 @@ type desktops struct {
 	releases []func()
 }
 
-func (d *desktops) at(slot plan.Address) string {
-	key := slot.Server()
+func (d *desktops) at(address string) string {
+	key := plan.Address(address).Server()
 	if d.urls[key] == "" {
 		url, release := d.server.NewDesktop()
 		d.urls[key], d.releases = url, append(d.releases, release)

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/stages"
+	"github.com/cuaplan/cuaplan/internal/verify"
 )
 
 // mostProblemsShown keeps a wholly false run readable; --format json has them all.
@@ -36,7 +36,7 @@ func verifyCommand(app *app) *cobra.Command {
 		if err := requireFolder(args[0]); err != nil {
 			return err
 		}
-		found, err := stages.Verify(command.Context(), args[0], *seal)
+		found, err := verify.Run(command.Context(), args[0], *seal)
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func requireFolder(path string) error {
 	return nil
 }
 
-func printVerification(w io.Writer, dir string, found stages.Verification, sealGiven bool) {
+func printVerification(w io.Writer, dir string, found verify.Verification, sealGiven bool) {
 	if !found.Verified {
 		fmt.Fprintf(w, "%s: does NOT verify\n", plain.Line(dir))
 		for _, problem := range found.Problems[:min(len(found.Problems), mostProblemsShown)] {

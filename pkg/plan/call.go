@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/world"
 )
 
 // Call is what a stage has of the run while it runs.
@@ -21,6 +22,8 @@ type Call struct {
 	RunDir  string
 	// Log writes to the run's events.jsonl.
 	Log zerolog.Logger
+	// World is what the stage talks to.
+	World world.World
 
 	runner *runner
 	scope  *scope

@@ -109,8 +109,9 @@ func (g *groupRun) serve(ctx context.Context, on *slot) {
 		}
 		in := j.enter(g.outer, on)
 		in.dir, in.budget = dir, g.budget
-		own, leave := g.EnterJob(ctx)
-		g.sequence(own, g.step.group.steps, in, func(*step, *scope) (Result, bool) { return Result{}, false })
+		var leave func()
+		in.world, leave = g.World.EnterJob()
+		g.sequence(ctx, g.step.group.steps, in, func(*step, *scope) (Result, bool) { return Result{}, false })
 		leave()
 		g.count(j, g.ledger.attempt(g.ledger.track(dir)))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/world"
 )
 
 // Options says how to run a plan. The zero value is a real run of all of it.
@@ -22,8 +23,8 @@ type Options struct {
 	Observer Observer
 	// Measured says whether an attempt gave a result. By default, one that passed or failed did.
 	Measured func(Attempt) bool
-	// EnterJob gives a job its context, and a function to call when the job ends.
-	EnterJob func(context.Context) (context.Context, func())
+	// World is what the stages talk to. Without one they cannot reach AWS.
+	World world.World
 	// Abandon, once done, ends the `always` stages, which outlive the context of Run.
 	Abandon context.Context
 }
@@ -64,9 +65,7 @@ func (o Options) withDefaults() Options {
 	if o.Measured == nil {
 		o.Measured = func(a Attempt) bool { return a.Status == Passed || a.Status == Failed }
 	}
-	if o.EnterJob == nil {
-		o.EnterJob = func(ctx context.Context) (context.Context, func()) { return ctx, func() {} }
-	}
+	o.World = o.World.WithDefaults()
 	if o.Abandon == nil {
 		o.Abandon = context.Background()
 	}

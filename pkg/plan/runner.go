@@ -66,6 +66,7 @@ func (p *Plan) Run(ctx context.Context, options Options) (Outcome, error) {
 	}
 	top := newScope(p)
 	top.budget = newBudget(groupSettings{}, r.Options, 0)
+	top.world = r.World
 	r.sequence(ctx, p.steps, top, r.reuseOwn)
 	return r.close(events)
 }

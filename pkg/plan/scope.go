@@ -4,6 +4,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/cuaplan/cuaplan/internal/world"
 )
 
 // scope holds the values that a plan's stages, or one job's, have so far. The rehearsal and the run both fill one.
@@ -19,6 +21,7 @@ type scope struct {
 	// job holds matrix, repeat and slot.
 	job    map[string]any
 	budget *budget
+	world  world.World
 	// dir is the scope's folder, relative to the run's.
 	dir string
 }

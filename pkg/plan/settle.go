@@ -92,7 +92,8 @@ func (r *runner) withRecorded(in *scope) *scope {
 func (r *runner) settle(ctx context.Context, owner *step, in *scope) {
 	t := r.ledger.track(in.dir)
 	r.Observer.Progress("", owner.id, "runs what is left of the `always` stages of "+t.dir)
-	ctx, leave := r.EnterJob(ctx)
+	var leave func()
+	in.world, leave = r.World.EnterJob()
 	defer leave()
 	stopped, stop := context.WithCancel(ctx)
 	stop() // so the sequence skips every stage that is not `always`

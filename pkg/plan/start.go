@@ -23,7 +23,7 @@ func (r *runner) start(ctx context.Context, s *step, in *scope, inputs *binding)
 	}
 	call := &Call{
 		ID: s.id, Dir: filepath.Join(r.Dir, result.Dir), PlanDir: r.plan.dir, RunDir: r.Dir, runner: r, scope: in,
-		Log: r.log.With().Str("job", in.jobKey).Str("stage", s.id).Logger(),
+		World: in.world, Log: r.log.With().Str("job", in.jobKey).Str("stage", s.id).Logger(),
 	}
 	began := time.Now()
 	out, summary, err := invoke(ctx, s.stage, call, inputs)

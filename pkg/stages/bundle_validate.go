@@ -3,10 +3,8 @@ package stages
 import (
 	"context"
 	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
@@ -16,60 +14,39 @@ import (
 // codeTeamCheck is the finding for a team's stage that did not pass and gave no findings of its own.
 const codeTeamCheck = "COMPUTER_USE_TEAM_CHECK_NOT_PASSED"
 
-type bundleValidateOut struct {
-	Status       string          `plan:"status" doc:"pass or blocked."`
-	Episodes     int             `plan:"episode_count" doc:"The episodes in the bundle."`
-	Observations int             `plan:"observation_count" doc:"Its observations."`
-	Actions      int             `plan:"action_count" doc:"Its actions."`
-	Verdicts     int             `plan:"authority_verdict_count" doc:"Its verdicts."`
-	Allowed      int             `plan:"allow_count" doc:"The verdicts that say allow."`
-	Blocked      int             `plan:"block_count" doc:"The verdicts that say block."`
-	Reviewed     int             `plan:"review_count" doc:"The verdicts that say review."`
-	Transitions  int             `plan:"state_transition_count" doc:"Its transitions."`
-	Recoveries   int             `plan:"recovery_receipt_count" doc:"Its recovery receipts."`
-	Replays      int             `plan:"cold_replay_count" doc:"Its cold replays."`
-	Spans        int             `plan:"span_count" doc:"Its spans, one for each action."`
-	FindingCount int             `plan:"finding_count" doc:"All the findings."`
-	Findings     []trace.Finding `plan:"findings" doc:"The first findings of each code, causes before consequences."`
-	Fingerprint  string          `plan:"bundle_fingerprint" doc:"A digest of the bundle's files."`
-}
-
 func bundleValidateStage() *plan.Stage {
-	return plan.NewStage(plan.Spec[bundleIn, bundleValidateOut]{
-		Name:    "bundle-validate",
+	return plan.NewStage(plan.Spec[bundleIn, builtin.ValidationOutputs]{
+		Name:    builtin.ValidateStage,
 		Summary: "Writes a bundle's validation record, which covers every standard check and a team's own checks before it.",
 		Safe:    true, Repeatable: true, Run: runBundleValidate,
-		Check: func(review *plan.Review, in bundleIn) bundleValidateOut {
+		Check: func(review *plan.Review, in bundleIn) builtin.ValidationOutputs {
 			in.Bundle.refuseOpen(review)
-			return bundleValidateOut{}
+			return builtin.ValidationOutputs{}
 		},
-		Describe: func(out bundleValidateOut) string {
+		Describe: func(out builtin.ValidationOutputs) string {
 			return out.Status + ": " + plain.Count(out.Episodes, "episode") + ", " + plain.Count(out.Actions, "action")
 		},
 	})
 }
 
-func runBundleValidate(ctx context.Context, call *plan.Call, in bundleIn) (bundleValidateOut, error) {
+func runBundleValidate(ctx context.Context, call *plan.Call, in bundleIn) (builtin.ValidationOutputs, error) {
 	loaded, err := in.Bundle.load(ctx, false)
 	if err != nil {
-		return bundleValidateOut{}, err
+		return builtin.ValidationOutputs{}, err
 	}
 	r := loaded.Record(teamFindings(call, in.Bundle))
 	if err := record.WriteJSON(filepath.Join(call.Dir, trace.RecordFile), r); err != nil {
-		return bundleValidateOut{}, err
+		return builtin.ValidationOutputs{}, err
 	}
 	if r.Status != trace.Pass {
 		err = in.Bundle.fail(call, r.Findings, r.FindingCount)
 	}
-	return bundleValidateOut{
+	return builtin.ValidationOutputs{
 		Status: r.Status, Episodes: r.Episodes, Observations: r.Observations, Actions: r.Actions, Verdicts: r.Verdicts,
 		Allowed: r.Allowed, Blocked: r.Blocked, Reviewed: r.Reviewed, Transitions: r.Transitions, Recoveries: r.Recoveries,
 		Replays: r.Replays, Spans: r.SpanCount, FindingCount: r.FindingCount, Findings: r.Findings, Fingerprint: r.Fingerprint,
 	}, err
 }
-
-// standardStages names the stages whose findings are in a record anyway.
-var standardStages = sync.OnceValue(func() []string { return append(checkStages().Names(), "load-bundle", "bundle-validate") })
 
 // teamFindings gathers what the earlier stages that took bundle or its rows, and did not pass, have against it.
 // One that could not do its work blocks the bundle too: not checked is not a pass.
@@ -77,8 +54,8 @@ func teamFindings(call *plan.Call, bundle *Bundle) *trace.Findings {
 	team, rowsGiven := &trace.Findings{}, false
 	for _, result := range call.Earlier() {
 		switch taken := takenBundle(result, bundle.dir); {
-		case slices.Contains(standardStages(), result.Uses):
-			rowsGiven = rowsGiven || taken != nil && strings.HasPrefix(result.Uses, "check-")
+		case builtin.IsValidatorStage(result.Uses):
+			rowsGiven = rowsGiven || taken != nil && builtin.IsStandardCheck(result.Uses)
 		case !result.Status.Stops():
 		case taken != nil:
 			if findings, ok := taken.reported.Load(filepath.Join(call.RunDir, result.Dir)); ok {

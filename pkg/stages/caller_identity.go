@@ -10,12 +10,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
-
-const identityFile = "identity.json"
 
 // Identity is a caller that STS vouched for in this run. It is never stored, so every run asks again.
 type Identity struct {
@@ -27,27 +26,19 @@ type Identity struct {
 // HandleName implements plan.Handle.
 func (*Identity) HandleName() string { return "identity" }
 
-type identityRecord struct {
-	record.Header
-	bedrock.Identity
-}
-
 type callerIdentityIn struct {
 	Region  string `plan:"region" default:"us-east-1" doc:"The region in which STS is asked."`
 	Account string `plan:"account" doc:"The AWS account that the caller must belong to."`
 }
 
 type callerIdentityOut struct {
-	Identity      *Identity        `plan:"identity" doc:"The caller, for the stages that call Bedrock."`
-	Account       string           `plan:"account" doc:"The caller's AWS account."`
-	PrincipalKind string           `plan:"principal_kind" doc:"user, assumed-role or federated-user. The ARN is not kept."`
-	Region        string           `plan:"region" doc:"The region in which STS was asked."`
-	Endpoint      bedrock.Endpoint `plan:"endpoint" doc:"The url of STS, and its kind: aws, custom or mock."`
+	Identity *Identity `plan:"identity" doc:"The caller, for the stages that call Bedrock."`
+	builtin.IdentityOutputs
 }
 
 func callerIdentityStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[callerIdentityIn, callerIdentityOut]{
-		Name:    "caller-identity",
+		Name:    builtin.IdentityStage,
 		Summary: "Asks STS who is calling, and refuses root.",
 		Run:     runCallerIdentity, Check: checkCallerIdentity, Safe: true, Repeatable: true,
 		Describe: func(out callerIdentityOut) string {
@@ -69,7 +60,7 @@ func checkCallerIdentity(review *plan.Review, in callerIdentityIn) (unknown call
 }
 
 func runCallerIdentity(ctx context.Context, call *plan.Call, in callerIdentityIn) (callerIdentityOut, error) {
-	config, err := worldOf(ctx).AWS(ctx, in.Region, in.Account)
+	config, err := call.World.AWS(ctx, in.Region, in.Account)
 	if err != nil {
 		return callerIdentityOut{}, err
 	}
@@ -80,7 +71,7 @@ func runCallerIdentity(ctx context.Context, call *plan.Call, in callerIdentityIn
 			return callerIdentityOut{}, err
 		}
 	}
-	out := identityOutputs(caller)
+	out := callerIdentityOut{IdentityOutputs: builtin.IdentityOutputsOf(caller)}
 	switch {
 	case refused:
 		return out, plan.Fail("%v", err)
@@ -89,13 +80,10 @@ func runCallerIdentity(ctx context.Context, call *plan.Call, in callerIdentityIn
 	case in.Account != "" && in.Account != caller.Account:
 		return out, plan.Fail("the caller is in account %s, and the plan expects %s; sign in to that account", caller.Account, in.Account)
 	}
-	if err := record.WriteJSON(filepath.Join(call.Dir, identityFile), identityRecord{call.Header(), caller}); err != nil {
+	saved := builtin.IdentityRecord{Header: call.Header(), Identity: caller}
+	if err := record.WriteJSON(filepath.Join(call.Dir, builtin.IdentityFile), saved); err != nil {
 		return out, err
 	}
 	out.Identity = &Identity{caller, config}
 	return out, nil
-}
-
-func identityOutputs(caller bedrock.Identity) callerIdentityOut {
-	return callerIdentityOut{Account: caller.Account, PrincipalKind: caller.PrincipalKind, Region: caller.Region, Endpoint: caller.Endpoint}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
@@ -16,7 +17,7 @@ type checkRowsIn struct {
 
 func checkRowsStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[checkRowsIn, struct{}]{
-		Name:    "check-rows",
+		Name:    builtin.CheckRowsStage,
 		Summary: "A team's own check: fails with a finding for each row that does not meet a condition.",
 		Safe:    true, Repeatable: true, Run: runCheckRows,
 		Check: func(review *plan.Review, in checkRowsIn) struct{} {

@@ -1,24 +1,18 @@
 package stages
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
-
-// maxEvidenceBytes keeps checker.json small; the saved stdout has the rest.
-const maxEvidenceBytes = 16 << 10
 
 type checkerHookIn struct {
 	Episode *Episode `plan:"episode,optional" doc:"The episode to judge. A control needs none."`
@@ -28,18 +22,12 @@ type checkerHookIn struct {
 	Slot       plan.Address   `plan:"slot" doc:"The desktop that a control judges. Otherwise it is the episode's."`
 }
 
-type checkerHookOut struct {
-	Passed  bool    `plan:"passed" doc:"The verdict. It is false for an episode that ended action_rejected or model_stopped, whatever the desktop shows."`
-	Score   float64 `plan:"score" doc:"From 0 to 1: the host command's own, or else 1 for yes and 0 for no."`
-	Control bool    `plan:"control" doc:"Whether this was a control, which a report does not count."`
-}
-
 func checkerHookStage() *plan.Stage {
-	return plan.NewStage(plan.Spec[checkerHookIn, checkerHookOut]{
-		Name:    "checker-hook",
+	return plan.NewStage(plan.Spec[checkerHookIn, builtin.CheckerOutputs]{
+		Name:    builtin.CheckerStage,
 		Summary: "Asks a command whether the task is done. It passes once it has a verdict, yes or no; expect makes a gate of it.",
 		Run:     runCheckerHook, Check: checkCheckerHook, Unsafe: checkerHookIn.unsafe, Timeout: commandTimeout,
-		Describe: func(out checkerHookOut) string {
+		Describe: func(out builtin.CheckerOutputs) string {
 			if out.Control {
 				return "the task is not yet done"
 			}
@@ -48,9 +36,9 @@ func checkerHookStage() *plan.Stage {
 	})
 }
 
-func checkCheckerHook(review *plan.Review, in checkerHookIn) checkerHookOut {
+func checkCheckerHook(review *plan.Review, in checkerHookIn) builtin.CheckerOutputs {
 	in.check(review)
-	review.Condition("passes_when", in.PassesWhen, guestVars("", 0))
+	review.Condition("passes_when", in.PassesWhen, builtin.GuestVars("", 0))
 	switch onHost, onGuest := review.Given("run"), review.Given("guest"); {
 	case onHost == onGuest:
 	case onGuest && !in.PassesWhen.Given():
@@ -68,11 +56,11 @@ func checkCheckerHook(review *plan.Review, in checkerHookIn) checkerHookOut {
 	case in.Slot != "" && in.Episode.Slot != "" && string(in.Slot) != in.Episode.Slot:
 		review.Problem("slot", "the episode ran on %s, so no other desktop can show its result; remove `slot`", in.Episode.Slot)
 	}
-	return checkerHookOut{}
+	return builtin.CheckerOutputs{}
 }
 
-func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (checkerHookOut, error) {
-	judged, noVerdict := in.Episode, checkerHookOut{Control: in.Control}
+func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (builtin.CheckerOutputs, error) {
+	judged, noVerdict := in.Episode, builtin.CheckerOutputs{Control: in.Control}
 	if in.Control {
 		judged = &Episode{}
 		judged.Slot = string(in.Slot)
@@ -88,7 +76,7 @@ func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (che
 		return noVerdict, err
 	}
 	verdict.Header, verdict.Control, verdict.Command = call.Header(), in.Control, in.argv()
-	verdict.Evidence = clipEvidence(verdict.Evidence)
+	verdict.Evidence = builtin.ClipEvidence(verdict.Evidence)
 	if !in.Control && judged.Ending.Counts() == episode.NotPassed {
 		verdict.Evidence = fmt.Sprintf("The episode ended %s, which never passes. The checker said passed: %v. %s", judged.Ending, verdict.Passed, verdict.Evidence)
 		verdict.Passed, verdict.Score = false, 0
@@ -99,22 +87,7 @@ func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (che
 	if in.Control && verdict.Passed {
 		err = errors.New("the task is already solved before the episode, so a pass would show nothing; mend the set-up, the reset or the checker")
 	}
-	return checkerOutputs(verdict), err
-}
-
-func checkerOutputs(v episode.Verdict) checkerHookOut {
-	return checkerHookOut{Passed: v.Passed, Score: v.Score, Control: v.Control}
-}
-
-func clipEvidence(evidence string) string {
-	return strings.ToValidUTF8(evidence[:min(len(evidence), maxEvidenceBytes)], "\ufffd")
-}
-
-func scoreOf(passed bool) float64 {
-	if passed {
-		return 1
-	}
-	return 0
+	return builtin.CheckerOutputsOf(verdict), err
 }
 
 func (in checkerHookIn) askGuest(ctx context.Context, call *plan.Call, judged *Episode) (episode.Verdict, error) {
@@ -126,18 +99,10 @@ func (in checkerHookIn) askGuest(ctx context.Context, call *plan.Call, judged *E
 		return episode.Verdict{}, fmt.Errorf("%s; if that is an answer, have passes_when read exit_code", in.exited(result))
 	}
 	stdout := string(result.Stdout)
-	passed, err := in.PassesWhen.Holds(guestVars(stdout, result.ExitCode))
+	passed, err := in.PassesWhen.Holds(builtin.GuestVars(stdout, result.ExitCode))
 	return episode.Verdict{
-		Where: "guest", Passed: passed, Score: scoreOf(passed), Evidence: stdout, PassesWhen: in.PassesWhen.String(), ExitCode: result.ExitCode,
+		Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: stdout, PassesWhen: in.PassesWhen.String(), ExitCode: result.ExitCode,
 	}, err
-}
-
-func guestVars(stdout string, exitCode int) plan.Vars {
-	lines := []string{}
-	for line := range strings.Lines(stdout) {
-		lines = append(lines, strings.TrimRight(line, "\r\n"))
-	}
-	return plan.Vars{"stdout": stdout, "lines": lines, "exit_code": exitCode}
 }
 
 func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Episode) (episode.Verdict, error) {
@@ -163,24 +128,5 @@ func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Ep
 	if result.ExitCode != 0 {
 		return episode.Verdict{}, fmt.Errorf(`%s; to say no, a checker prints {"passed": false} and exits 0`, in.exited(result))
 	}
-	return parseVerdict(result.Stdout)
-}
-
-// parseVerdict takes all of stdout or nothing: among other lines, it could find a verdict that the model had written.
-func parseVerdict(stdout []byte) (episode.Verdict, error) {
-	var printed struct {
-		Passed   *bool    `json:"passed"`
-		Score    *float64 `json:"score"`
-		Evidence string   `json:"evidence"`
-	}
-	stdout = bytes.TrimSpace(bytes.TrimPrefix(stdout, []byte("\ufeff")))
-	if json.Unmarshal(stdout, &printed, jsontext.AllowInvalidUTF8(true)) != nil || printed.Passed == nil {
-		return episode.Verdict{}, fmt.Errorf(`the checker gave no verdict (it printed %s); it must print one object such as {"passed": true, "score": 1, "evidence": "text"}, and its logs to stderr`,
-			cmp.Or(plain.Short(string(stdout), 120), "nothing"))
-	}
-	score := *cmp.Or(printed.Score, new(scoreOf(*printed.Passed)))
-	if score < 0 || score > 1 {
-		return episode.Verdict{}, fmt.Errorf("the checker's score is %g; it must be from 0 to 1", score)
-	}
-	return episode.Verdict{Where: "host", Passed: *printed.Passed, Score: score, Evidence: printed.Evidence}, nil
+	return builtin.ParseVerdict(result.Stdout)
 }

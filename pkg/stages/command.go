@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
@@ -23,7 +24,7 @@ type commandOut struct {
 
 func commandStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[commandIn, commandOut]{
-		Name:    "command",
+		Name:    builtin.CommandStage,
 		Summary: "Runs a command on this host or on a slot's guest: a set-up, a reset or a team's own check.",
 		Run:     runCommand, Check: checkCommand, Unsafe: commandIn.unsafe, Resets: true, Timeout: commandTimeout,
 		Describe: func(out commandOut) string {

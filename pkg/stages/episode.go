@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/guest"
@@ -47,25 +48,18 @@ type episodeIn struct {
 }
 
 type episodeOut struct {
-	Episode   *Episode `plan:"episode" doc:"The episode, for a checker."`
-	Bundle    *Bundle  `plan:"bundle" doc:"Its trace, which holds only metadata. There is none if the desktop never answered."`
-	Ending    string   `plan:"ending" doc:"done_claimed or max_steps (passed); action_rejected or model_stopped (failed); endpoint_error, backend_error, request_too_large, budget_exceeded or interrupted (error)."`
-	FinalText string   `plan:"final_text" doc:"The words of the model's last response: a claim, not a result."`
-	Steps     int      `plan:"steps" doc:"How many model calls were made."`
-	BillOut
-	APISeconds           float64 `plan:"api_seconds" doc:"Time spent waiting for the model."`
-	EnvironmentSeconds   float64 `plan:"environment_seconds" doc:"Time spent waiting for the desktop."`
-	ScreenshotsConverted int     `plan:"screenshots_converted" doc:"How many screenshots the model was sent as JPEG."`
-	ContractHash         string  `plan:"contract_hash" doc:"The hash of the contract."`
+	Episode *Episode `plan:"episode" doc:"The episode, for a checker."`
+	Bundle  *Bundle  `plan:"bundle" doc:"Its trace, which holds only metadata. There is none if the desktop never answered."`
+	builtin.EpisodeOutputs
 }
 
 func episodeStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[episodeIn, episodeOut]{
-		Name:    "episode",
+		Name:    builtin.EpisodeStage,
 		Summary: "Lets the model work on a task on one desktop, and records every call and action.",
 		Run:     runEpisode, Check: checkEpisode, Safe: true, Timeout: 24 * time.Hour,
 		Describe: func(out episodeOut) string {
-			return fmt.Sprintf("%s after %s, %s", out.Ending, plain.Count(out.Steps, "step"), out.estimate())
+			return fmt.Sprintf("%s after %s, %s", out.Ending, plain.Count(out.Steps, "step"), out.Estimate())
 		},
 		Recover: func(dir string) (float64, error) {
 			result, err := episode.Finish(dir)
@@ -103,13 +97,13 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 	// The runner refuses a blank one, unless it was to come from a stage that a dry run left out.
 	in.Instruction = cmp.Or(in.Instruction, "(The instruction comes from a stage that this dry run left out.)")
 	setup.Instruction, setup.Slot, setup.MaxCostUSD, setup.PreflightSHA256 = in.Instruction, string(in.Slot), in.MaxCostUSD, record.Digest(in.Preflight.data)
-	world.Desktop = guest.New(worldOf(ctx).Slot(in.Slot))
+	world.Desktop = guest.New(call.World.Slot(string(in.Slot)))
 	playErr := episode.Play(ctx, call.Dir, setup, world)
 	result, err := episode.Finish(call.Dir)
 	if err != nil || result.Ending == "" {
 		return episodeOut{}, cmp.Or(playErr, err)
 	}
-	out := episodeOutputs(result)
+	out := episodeOut{EpisodeOutputs: builtin.EpisodeOutputsOf(result)}
 	out.Episode = &Episode{result, call.Dir}
 	if result.Screenshots > 0 { // else there is no trail to validate, and one complaint is enough
 		out.Bundle = newBundle(filepath.Join(call.Dir, episode.BundleDir))
@@ -121,11 +115,4 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 		return out, plan.Fail("%s: %s", result.Ending, result.Message)
 	}
 	return out, fmt.Errorf("%s: %s", result.Ending, result.Message)
-}
-
-func episodeOutputs(r episode.Record) episodeOut {
-	return episodeOut{
-		Ending: string(r.Ending), FinalText: r.FinalText, Steps: r.Steps, BillOut: billOut(r.Bill), APISeconds: r.APISeconds,
-		EnvironmentSeconds: r.EnvironmentSeconds, ScreenshotsConverted: r.ScreenshotsConverted, ContractHash: r.Hash,
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
@@ -60,12 +61,12 @@ type freezeIn struct {
 
 type freezeOut struct {
 	Contract *Contract `plan:"contract" doc:"The frozen settings."`
-	Hash     string    `plan:"hash" doc:"Their SHA-256, the same on any day and machine."`
+	builtin.FreezeOutputs
 }
 
 func freezeStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[freezeIn, freezeOut]{
-		Name:    "freeze",
+		Name:    builtin.FreezeStage,
 		Summary: "Fixes and hashes every setting that can change what the model sees or does.",
 		Run:     runFreeze, Check: checkFreeze, Safe: true, Repeatable: true,
 		Describe: func(out freezeOut) string {
@@ -110,7 +111,7 @@ func checkFreeze(review *plan.Review, in freezeIn) freezeOut {
 			*bound = 0
 		}
 	}
-	return freezeOut{&Contract{Frozen: frozen}, frozen.Hash}
+	return freezeOut{&Contract{Frozen: frozen}, builtin.FreezeOutputs{Hash: frozen.Hash}}
 }
 
 func runFreeze(_ context.Context, call *plan.Call, in freezeIn) (freezeOut, error) {
@@ -121,7 +122,7 @@ func runFreeze(_ context.Context, call *plan.Call, in freezeIn) (freezeOut, erro
 	if err := record.WriteJSON(frozen.path, contract.File{Header: call.Header(), Frozen: frozen.Frozen}); err != nil {
 		return freezeOut{}, err
 	}
-	return freezeOut{frozen, frozen.Hash}, nil
+	return freezeOut{frozen, builtin.FreezeOutputs{Hash: frozen.Hash}}, nil
 }
 
 // planName is the name by which a plan knows an input or an output.

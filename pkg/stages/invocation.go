@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/host"
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -17,11 +18,7 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-const (
-	commandTimeout = 10 * time.Minute
-	stdoutFile     = "stdout.txt"
-	stderrFile     = "stderr.txt"
-)
+const commandTimeout = 10 * time.Minute
 
 // invocation is the inputs that command and checker-hook share: one command, on this host or on a guest.
 type invocation struct {
@@ -69,17 +66,17 @@ func (in invocation) String() string {
 func (in invocation) execute(ctx context.Context, call *plan.Call, slot plan.Address, stdin []byte) (result host.Result, err error) {
 	call.Log.Info().Str("event", "command").Bool("guest", in.onGuest()).Msg(in.String())
 	if in.onGuest() {
-		if result, err = in.executeOnGuest(ctx, slot); err != nil {
+		if result, err = in.executeOnGuest(ctx, call.World.Slot(string(slot))); err != nil {
 			return result, err
 		}
 	} else {
 		result, err = host.Run(ctx, call.PlanDir, in.Run, stdin)
 	}
-	return result, errors.Join(err, record.WriteFiles(call.Dir, map[string][]byte{stdoutFile: result.Stdout, stderrFile: result.Stderr}))
+	return result, errors.Join(err, record.WriteFiles(call.Dir, map[string][]byte{builtin.StdoutFile: result.Stdout, builtin.StderrFile: result.Stderr}))
 }
 
-func (in invocation) executeOnGuest(ctx context.Context, slot plan.Address) (host.Result, error) {
-	result, err := guest.New(worldOf(ctx).Slot(slot)).Run(ctx, in.Guest)
+func (in invocation) executeOnGuest(ctx context.Context, url string) (host.Result, error) {
+	result, err := guest.New(url).Run(ctx, in.Guest)
 	switch {
 	case errors.Is(err, guest.ErrNotSimulated):
 		return host.Result{}, plan.LeaveOut("would run " + in.String() + " on the guest, which the simulated desktop cannot")

@@ -3,6 +3,7 @@ package stages
 import (
 	"context"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -16,7 +17,7 @@ type loadBundleOut struct {
 
 func loadBundleStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[bundleIn, loadBundleOut]{
-		Name:    "load-bundle",
+		Name:    builtin.LoadBundleStage,
 		Summary: "Reads a trace bundle strictly, and fails if a file is missing, refused or malformed.",
 		Safe:    true, Repeatable: true,
 		Check: func(review *plan.Review, in bundleIn) loadBundleOut {

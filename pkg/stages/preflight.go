@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/internal/preflight"
@@ -59,15 +60,13 @@ type preflightIn struct {
 }
 
 type preflightOut struct {
-	Preflight      *Preflight `plan:"preflight" doc:"The proof that an episode needs."`
-	Calls          int        `plan:"calls" doc:"How many calls were made."`
-	BindingControl string     `plan:"binding_control" doc:"refused or accepted; empty without the control."`
-	BillOut
+	Preflight *Preflight `plan:"preflight" doc:"The proof that an episode needs."`
+	builtin.PreflightOutputs
 }
 
 func preflightStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[preflightIn, preflightOut]{
-		Name:    "preflight",
+		Name:    builtin.PreflightStage,
 		Summary: "Proves, with no desktop, that the endpoint accepts the contract's append-only conversation.",
 		Run:     runPreflight, Check: checkPreflight, Safe: true, Repeatable: true, Timeout: 3 * time.Hour,
 		Describe: describePreflight,
@@ -79,7 +78,7 @@ func preflightStage() *plan.Stage {
 }
 
 func describePreflight(out preflightOut) string {
-	text := fmt.Sprintf("%d calls, %s", out.Calls, out.estimate())
+	text := fmt.Sprintf("%d calls, %s", out.Calls, out.Estimate())
 	switch out.BindingControl {
 	case preflight.Refused:
 		text += "; a rewritten history was refused"
@@ -133,7 +132,7 @@ func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (preflig
 	if result.Ending == "" {
 		return preflightOut{}, err
 	}
-	out := preflightOutputs(result)
+	out := preflightOut{PreflightOutputs: builtin.PreflightOutputsOf(result)}
 	if err != nil {
 		return out, err
 	}
@@ -147,10 +146,6 @@ func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (preflig
 	return out, errors.New(result.Message)
 }
 
-func preflightOutputs(r preflight.Record) preflightOut {
-	return preflightOut{Calls: r.Calls, BindingControl: r.BindingControl, BillOut: billOut(r.Bill)}
-}
-
 // prepare gives what a preflight and an episode have in common. It makes no call.
 func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Contract, prices pricesIn) (episode.Setup, episode.World, error) {
 	if err := frozen.Verify(); err != nil {
@@ -161,5 +156,5 @@ func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Con
 		return episode.Setup{}, episode.World{}, err
 	}
 	return episode.Setup{Frozen: frozen.Frozen, Account: caller.Account, Endpoint: model.Endpoint, Prices: prices.inForce()},
-		episode.World{Model: model, Sleep: worldOf(ctx).Sleep, Reserve: call.Reserve, Progress: call.Progress}, nil
+		episode.World{Model: model, Sleep: call.World.Sleep, Reserve: call.Reserve, Progress: call.Progress}, nil
 }

@@ -2,7 +2,6 @@ package stages
 
 import (
 	"github.com/cuaplan/cuaplan/internal/bedrock"
-	"github.com/cuaplan/cuaplan/internal/episode"
 )
 
 type pricesIn struct {
@@ -26,17 +25,4 @@ func (in pricesIn) inForce() bedrock.Prices {
 		prices.Source = "the plan's, over the " + prices.Source
 	}
 	return prices
-}
-
-// BillOut is the outputs that every stage which calls the model has.
-type BillOut struct {
-	Usage      bedrock.Usage `plan:"usage" doc:"The endpoint's token counts, summed. One that it did not report is null."`
-	CostUSD    *float64      `plan:"cost_usd" doc:"The estimated cost; null if that of any call is unknown."`
-	ChargedUSD float64       `plan:"charged_usd" doc:"What budgets count: a call of unknown cost at the most that it could cost."`
-}
-
-func billOut(bill episode.Bill) BillOut { return BillOut{bill.Usage, bill.CostUSD, bill.ChargedUSD} }
-
-func (b BillOut) estimate() string {
-	return episode.Bill{CostUSD: b.CostUSD, ChargedUSD: b.ChargedUSD}.Estimate()
 }

@@ -1,6 +1,9 @@
 package trace
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // Bundle is a bundle that has been read. Each function runs one check, the first time that it is called,
 // after the checks whose rows that one takes. They are safe for concurrent use.
@@ -81,15 +84,37 @@ func join[R Row](c *content, table *Table[R], check func(*Table[R])) func() *Tab
 // Loading gives the findings about the files themselves: missing, refused, malformed or past a limit.
 func (b *Bundle) Loading() *Findings { return &b.content.load }
 
+// Check is one of the standard checks. Name is that of its stage.
+type Check struct {
+	Name     string
+	Findings func(*Bundle) *Findings
+}
+
+// Checks lists the standard checks in the order in which they run and their findings are listed.
+func Checks() []Check { return slices.Clone(checks) }
+
+var checks = []Check{
+	{"check-projection-protocol", func(b *Bundle) *Findings { return b.Protocol() }},
+	{"check-interaction-policy", func(b *Bundle) *Findings { return &b.Policy().Findings }},
+	{"check-episodes", func(b *Bundle) *Findings { return &b.Episodes().Findings }},
+	{"check-observations", func(b *Bundle) *Findings { return &b.Observations().Findings }},
+	{"check-actions", func(b *Bundle) *Findings { return &b.Actions().Findings }},
+	{"check-authority-verdicts", func(b *Bundle) *Findings { return &b.Verdicts().Findings }},
+	{"check-state-transitions", func(b *Bundle) *Findings { return &b.Transitions().Findings }},
+	{"check-recovery-receipts", func(b *Bundle) *Findings { return &b.Recoveries().Findings }},
+	{"check-cold-replay", func(b *Bundle) *Findings { return &b.Replays().Findings }},
+	{"check-outcomes", func(b *Bundle) *Findings { return &b.Outcomes().Findings }},
+	{"check-negative-cases", func(b *Bundle) *Findings { return &b.NegativeCases().Findings }},
+	{"check-non-public-state", func(b *Bundle) *Findings { return b.NonPublicState() }},
+	{"check-source-modules", func(b *Bundle) *Findings { return b.SourceModules() }},
+}
+
 // Findings runs every check and gives the findings of all.
 func (b *Bundle) Findings() *Findings {
 	all := &Findings{}
-	for _, findings := range []*Findings{
-		b.Loading(), b.Protocol(), &b.Policy().Findings, &b.Episodes().Findings, &b.Observations().Findings,
-		&b.Actions().Findings, &b.Verdicts().Findings, &b.Transitions().Findings, &b.Recoveries().Findings,
-		&b.Replays().Findings, &b.Outcomes().Findings, &b.NegativeCases().Findings, b.NonPublicState(), b.SourceModules(),
-	} {
-		all.Merge(findings)
+	all.Merge(b.Loading())
+	for _, check := range checks {
+		all.Merge(check.Findings(b))
 	}
 	return all
 }

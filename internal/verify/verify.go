@@ -1,4 +1,6 @@
-package stages
+// Package verify replays a sealed run from its files, offline, and finds any record that is false.
+// Start with Run. Each other file checks one kind of record against the journal that it follows from.
+package verify
 
 import (
 	"context"
@@ -14,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
@@ -37,9 +40,9 @@ type Verification struct {
 	Outside []string `json:"taken_from_outside"`
 }
 
-// Verify checks a run's folder against its sums and, if one is given, a seal that was kept elsewhere.
+// Run checks a run's folder against its sums and, if one is given, a seal that was kept elsewhere.
 // It then derives the built-in stages' records again. A false record is no error, but a Verification with problems.
-func Verify(ctx context.Context, dir, keptSeal string) (Verification, error) {
+func Run(ctx context.Context, dir, keptSeal string) (Verification, error) {
 	seal, sums, err := record.CheckSeal(dir)
 	if err == nil && keptSeal != "" && !strings.EqualFold(keptSeal, seal) {
 		err = fmt.Errorf("the folder's seal is %s, not the one given; it is another run, or was changed or resumed since", seal)
@@ -92,10 +95,10 @@ func newAudit(dir string, run plan.Run, sums record.Sums) *audit {
 		for _, handle := range result.Handles {
 			a.takers[handle] = append(a.takers[handle], result)
 		}
-		if result.Status.Stops() && result.Dir != "" && !slices.Contains(standardStages(), result.Uses) {
+		if result.Status.Stops() && result.Dir != "" && !builtin.IsValidatorStage(result.Uses) {
 			a.stopped[path.Dir(result.Dir)] = true
 		}
-		if result.Uses == "caller-identity" && result.Status == plan.Passed {
+		if result.Uses == builtin.IdentityStage && result.Status == plan.Passed {
 			a.accounts[outputText(result, "account")] = true
 		}
 	}
@@ -121,7 +124,7 @@ func (a *audit) replay(ctx context.Context, found *Verification) error {
 	_ = workers.Wait()
 	for i, result := range a.results {
 		found.Requests += requests[i]
-		if result.Uses == "episode" && a.has(result.Dir, episode.RecordFile) {
+		if result.Uses == builtin.EpisodeStage && a.has(result.Dir, episode.RecordFile) {
 			found.Episodes++
 		}
 		if errs[i] != nil {
@@ -145,17 +148,17 @@ func (a *audit) check(ctx context.Context, result plan.Result) (int, error) {
 		return 0, fmt.Errorf("the stage ran or was cut off, but its status in %s is %s", plan.RunFile, result.Status)
 	}
 	switch result.Uses {
-	case "caller-identity":
+	case builtin.IdentityStage:
 		return 0, a.checkIdentity(result)
-	case "freeze":
+	case builtin.FreezeStage:
 		return 0, a.checkContract(result)
-	case "preflight":
+	case builtin.PreflightStage:
 		return a.checkPreflight(result)
-	case "episode":
+	case builtin.EpisodeStage:
 		return a.checkEpisode(ctx, result)
-	case "checker-hook":
+	case builtin.CheckerStage:
 		return 0, a.checkVerdict(result)
-	case "bundle-validate":
+	case builtin.ValidateStage:
 		return 0, a.checkValidationOutputs(result)
 	}
 	return 0, nil
@@ -184,7 +187,7 @@ func (a *audit) checkFolders() error {
 }
 
 func (a *audit) holdsRecord(dir string) bool {
-	records := []string{identityFile, contract.FileName, preflight.FileName, episode.RecordFile, episode.VerdictFile, trace.RecordFile}
+	records := []string{builtin.IdentityFile, contract.FileName, preflight.FileName, episode.RecordFile, episode.VerdictFile, trace.RecordFile}
 	return slices.ContainsFunc(records, func(name string) bool { return a.has(dir, name) })
 }
 

@@ -1,4 +1,4 @@
-package cli_test
+package verify_test
 
 import (
 	"bytes"
@@ -11,9 +11,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/testscript"
+
 	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/verify"
+	"github.com/cuaplan/cuaplan/pkg/cli"
 	"github.com/cuaplan/cuaplan/pkg/stages"
 )
+
+// TestMain puts cuaplan on PATH.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"cuaplan": func() { os.Exit(cli.Main(stages.Builtin())) }})
+}
 
 const forgeryPlan = `
 name: forgery
@@ -83,7 +92,7 @@ func (f forger) problems(edits map[string][]byte) string {
 	if _, err := record.Seal(f.dir); err != nil {
 		f.Fatal(err)
 	}
-	found, err := stages.Verify(f.Context(), f.dir, "")
+	found, err := verify.Run(f.Context(), f.dir, "")
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package stages
+package verify
 
 import (
 	"cmp"
@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
@@ -29,9 +29,8 @@ func (a *audit) checkValidationOutputs(result plan.Result) error {
 	if err != nil || !concluded(result) {
 		return err
 	}
-	// Each output has the name of its field in the record.
-	for output := range reflect.TypeFor[bundleValidateOut]().Fields() {
-		if err := sameOutput(result, planName(output), stored.Fields[planName(output)]); err != nil {
+	for name := range builtin.Fields(&builtin.ValidationOutputs{}) {
+		if err := a.sameOutput(result, name, stored.Fields[name]); err != nil {
 			return err
 		}
 	}

@@ -1,24 +1,18 @@
-package stages
+package verify
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"iter"
 	"maps"
-	"math"
 	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/preflight"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
@@ -48,7 +42,7 @@ func (a *audit) checkIdentity(result plan.Result) error {
 	if result.Status != plan.Passed {
 		return nil
 	}
-	caller, err := record.Read[identityRecord](a.path(result.Dir, identityFile))
+	caller, err := record.Read[builtin.IdentityRecord](a.path(result.Dir, builtin.IdentityFile))
 	switch {
 	case err != nil:
 		return err
@@ -57,7 +51,7 @@ func (a *audit) checkIdentity(result plan.Result) error {
 	case caller.Mock != a.run.Mock || caller.Endpoint.IsMock() != a.run.Mock:
 		return errOtherMode
 	}
-	return sameOutputs(result, identityOutputs(caller.Identity))
+	return sameOutputs(a, result, builtin.IdentityOutputsOf(caller.Identity))
 }
 
 var errOtherMode = errors.New("its record and " + plan.RunFile + " disagree on whether the endpoint was the mock")
@@ -73,7 +67,7 @@ func (a *audit) checkContract(result plan.Result) error {
 	case file.Mock != a.run.Mock && (file.Mock || a.run.Mode != plan.Real): // a contract may be frozen before STS shows the endpoint to be the mock
 		return errOtherMode
 	}
-	return sameOutputs(result, freezeOut{Hash: file.Hash})
+	return sameOutputs(a, result, builtin.FreezeOutputs{Hash: file.Hash})
 }
 
 func (a *audit) checkPreflight(result plan.Result) (int, error) {
@@ -97,7 +91,7 @@ func (a *audit) checkPreflight(result plan.Result) (int, error) {
 	case result.Status == plan.Passed && !derived.Passed:
 		return derived.Calls, errors.New("the stage passed, but its preflight did not")
 	}
-	return derived.Calls, cmp.Or(sameOutputs(result, preflightOutputs(derived)), sameSpend(result, derived.Bill))
+	return derived.Calls, cmp.Or(sameOutputs(a, result, builtin.PreflightOutputsOf(derived)), sameSpend(result, derived.Bill))
 }
 
 // noRecord refuses a derived record, or outputs, with no journal behind them.
@@ -120,7 +114,7 @@ func (a *audit) checkHistory(result plan.Result, history *episode.History) error
 		return errOtherMode
 	case !a.accounts[history.Account]:
 		return errors.New("its account is not one that STS named in this run")
-	case (history.PreflightTurns > 0) != (result.Uses == "preflight"):
+	case (history.PreflightTurns > 0) != (result.Uses == builtin.PreflightStage):
 		return errors.New("its journal is that of another kind of stage")
 	}
 	if taken := result.Handles["contract"]; filepath.IsLocal(taken) {
@@ -170,41 +164,4 @@ func (a *audit) sameRecord(dir, name string, derived []byte, prose ...string) er
 		}
 	}
 	return err
-}
-
-// sameOutputs holds a result's outputs, other than its handles, to those that the stage's record gives.
-func sameOutputs[Out any](result plan.Result, out Out) error {
-	value := reflect.ValueOf(out)
-	for _, field := range reflect.VisibleFields(value.Type()) {
-		name := planName(field)
-		if name == "" || field.Type.Implements(reflect.TypeFor[plan.Handle]()) {
-			continue
-		}
-		if err := sameOutput(result, name, value.FieldByIndex(field.Index).Interface()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func sameOutput(result plan.Result, name string, value any) error {
-	want, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-	got := result.Outputs[name].Clone()
-	if err != nil || cmp.Or((*jsontext.Value)(&want).Canonicalize(), got.Canonicalize()) != nil || !bytes.Equal(want, got) {
-		return fmt.Errorf("%s gives its %s as %s, but its record gives %s", plan.RunFile, name, plain.Short(string(got), 80), plain.Short(string(want), 80))
-	}
-	return nil
-}
-
-func sameSpend(result plan.Result, bill episode.Bill) error {
-	if math.Abs(result.SpentUSD-bill.ChargedUSD) > 1e-6 {
-		return fmt.Errorf("%s says that it spent $%g, but its journal gives $%g", plan.RunFile, result.SpentUSD, bill.ChargedUSD)
-	}
-	return nil
-}
-
-// outputText is a text output, or empty if the stage gave none.
-func outputText(result plan.Result, name string) (text string) {
-	_ = json.Unmarshal(result.Outputs[name], &text)
-	return text
 }

@@ -1,4 +1,4 @@
-package stages
+package verify
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
 	"github.com/cuaplan/cuaplan/pkg/plan"
@@ -40,10 +41,10 @@ func (a *audit) checkEpisode(ctx context.Context, result plan.Result) (int, erro
 	checkers, err := a.checkDerived(result, history, whole)
 	if err == nil && whole {
 		derived := history.Record()
-		err = cmp.Or(sameOutputs(result, episodeOutputs(derived)), sameSpend(result, derived.Bill), sameStatus(result, derived.Ending))
+		err = cmp.Or(sameOutputs(a, result, builtin.EpisodeOutputsOf(derived)), sameSpend(result, derived.Bill), sameStatus(result, derived.Ending))
 	}
 	for _, taker := range a.takers[path.Join(result.Dir, episode.BundleDir)] {
-		if err == nil && taker.Uses == "bundle-validate" {
+		if err == nil && taker.Uses == builtin.ValidateStage {
 			err = a.checkValidation(ctx, taker, history, checkers)
 		}
 	}
@@ -86,7 +87,7 @@ func byName(checkers []checker) map[string]episode.Verdict {
 func (a *audit) checkDerived(result plan.Result, history *episode.History, whole bool) ([]checker, error) {
 	var all, finished []checker
 	for _, taker := range a.takers[result.Dir] {
-		if taker.Uses != "checker-hook" || !a.has(taker.Dir, episode.VerdictFile) {
+		if taker.Uses != builtin.CheckerStage || !a.has(taker.Dir, episode.VerdictFile) {
 			continue
 		}
 		verdict, err := episode.ReadVerdict(a.path(taker.Dir))

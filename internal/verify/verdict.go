@@ -1,4 +1,4 @@
-package stages
+package verify
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/source"
 	"github.com/cuaplan/cuaplan/pkg/plan"
@@ -28,7 +29,7 @@ func (a *audit) checkVerdict(result plan.Result) error {
 	case !verdict.Control && !a.has(result.Handles["episode"], episode.RecordFile):
 		return errors.New("its verdict is on no episode of this run")
 	}
-	return cmp.Or(sameOutputs(result, checkerOutputs(verdict)), a.checkPrinted(result, verdict))
+	return cmp.Or(sameOutputs(a, result, builtin.CheckerOutputsOf(verdict)), a.checkPrinted(result, verdict))
 }
 
 // checkPrinted derives the verdict again from the saved stdout.
@@ -49,7 +50,7 @@ func (a *audit) checkPrinted(result plan.Result, verdict episode.Verdict) error 
 		}
 	}
 	if printed.Where != verdict.Where || printed.Passed != verdict.Passed || printed.Score != verdict.Score ||
-		!strings.HasSuffix(verdict.Evidence, clipEvidence(printed.Evidence)) {
+		!strings.HasSuffix(verdict.Evidence, builtin.ClipEvidence(printed.Evidence)) {
 		return errors.New(episode.VerdictFile + " does not follow from what the checker printed")
 	}
 	return nil
@@ -57,7 +58,7 @@ func (a *audit) checkPrinted(result plan.Result, verdict episode.Verdict) error 
 
 // printed takes the recorded answer only from a passes_when that reads the plan's values, which are not on record.
 func (a *audit) printed(result plan.Result, verdict episode.Verdict) (episode.Verdict, error) {
-	stdout, err := a.read(result.Dir, stdoutFile)
+	stdout, err := a.read(result.Dir, builtin.StdoutFile)
 	if err != nil {
 		return episode.Verdict{}, err
 	}
@@ -67,11 +68,11 @@ func (a *audit) printed(result plan.Result, verdict episode.Verdict) (episode.Ve
 	case i < 0:
 		return episode.Verdict{}, fmt.Errorf("the passes_when in its %s is not the one in %s", episode.VerdictFile, plan.CopyFile)
 	case verdict.PassesWhen == "":
-		return parseVerdict(stdout)
+		return builtin.ParseVerdict(stdout)
 	}
-	passed, judged := plan.HoldsAlone(conditions[i], guestVars(string(stdout), verdict.ExitCode))
+	passed, judged := plan.HoldsAlone(conditions[i], builtin.GuestVars(string(stdout), verdict.ExitCode))
 	passed = passed || !judged && verdict.Passed
-	return episode.Verdict{Where: "guest", Passed: passed, Score: scoreOf(passed), Evidence: string(stdout)}, nil
+	return episode.Verdict{Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: string(stdout)}, nil
 }
 
 // bare is a condition without its layout, or the ${{ }} that a plan may put around it.
