@@ -84,7 +84,9 @@ func (d *draft) editRow(id string, change func(object) []any) *draft {
 		}
 		rows := d.document(file)[table[0]].([]any)
 		if i := slices.IndexFunc(rows, func(row any) bool { return row.(object)[table[1]] == id }); i >= 0 {
-			d.edit(file, func(document object) { document[table[0]] = slices.Replace(rows, i, i+1, change(rows[i].(object))...) })
+			d.edit(file, func(document object) {
+				document[table[0]] = slices.Replace(rows, i, i+1, change(rows[i].(object))...)
+			})
 			return d
 		}
 	}

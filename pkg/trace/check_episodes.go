@@ -1,6 +1,6 @@
 package trace
 
-// checkEpisodes adds to what an episode's tags demand: a bundle of nothing proves nothing.
+// checkEpisodes requires an episode, since an empty bundle would pass every other check.
 func checkEpisodes(episodes *Table[*Episode]) {
 	if len(episodes.rows) == 0 {
 		episodes.Findings.onFile(EpisodesFile, 1, codeEpisode, "a bundle needs at least one episode")
@@ -8,7 +8,10 @@ func checkEpisodes(episodes *Table[*Episode]) {
 }
 
 // coverEpisodes records a finding for each accepted episode that has no accepted row in t.
-func coverEpisodes[R Row](t *Table[R], code string, lacks phrase, episodes *Table[*Episode], covered func(*Episode) bool, episodeOf func(R) string) {
+func coverEpisodes[R Row](
+	t *Table[R], code string, needed phrase, episodes *Table[*Episode],
+	covered func(*Episode) bool, episodeOf func(R) string,
+) {
 	rejected := map[string]R{}
 	for _, row := range t.rows {
 		if row.where().rejected {
@@ -20,9 +23,9 @@ func coverEpisodes[R Row](t *Table[R], code string, lacks phrase, episodes *Tabl
 			continue
 		}
 		if row, ok := rejected[episode.ID]; ok {
-			t.Findings.after(episode, code, row)
+			t.Findings.consequence(episode, code, row)
 		} else {
-			t.Findings.onRow(episode, code, "each episode has %s, but no row names this one", lacks)
+			t.Findings.onRow(episode, code, "each episode has %s, but no row names this one", needed)
 		}
 	}
 }

@@ -35,7 +35,7 @@ var moduleTable = &tableKind{subject: "source_module", code: codeModule}
 
 func (m *module) identity() (*tableKind, string) { return moduleTable, m.Path }
 
-// An omission has no id: listing one twice does no harm.
+// An omission has no id, so that listing one twice is no finding.
 func (*omission) identity() (*tableKind, string) { return moduleTable, "" }
 
 // moduleList is the source module manifest.
@@ -45,34 +45,35 @@ type moduleList struct {
 	omissions Table[*omission]
 }
 
-func (l *moduleList) source(file string, own *Findings) *source {
+func (l *moduleList) source(file string, findings *Findings) *source {
 	l.file = file
 	return &source{
-		name: file, code: codeModule, own: own, needs: "modules",
+		name: file, code: codeModule, findings: findings, requiredList: "modules",
 		tables: map[string]rowSink{"modules": &l.modules, "release_substitution_omissions": &l.omissions},
 	}
 }
 
-// insideBundle gives the plain form of a relative path, and whether it stays inside.
+// insideBundle gives the shortest form of a relative path, and whether it stays inside the bundle.
 func insideBundle(name string) (string, bool) {
 	name = path.Clean(name)
 	return name, fs.ValidPath(name) && name != "."
 }
 
-// checkModules holds that each listed module is in the bundle as it was listed, and scans the modules and the stubs.
+// checkModules requires that each listed module is in the bundle as it was listed. It scans modules and stubs.
 func (c *content) checkModules(ctx context.Context, files *folder, list *moduleList) {
 	var searched int64
 	for _, m := range list.modules.rows {
 		name, inside := insideBundle(m.Path)
 		searched += files.sizes[name] * int64(len(m.Anchors))
-		switch _, taken := c.digests[name]; {
+		switch _, alreadyRead := c.digests[name]; {
 		case m.Path == "" || ctx.Err() != nil:
 		case !inside || !files.has(name):
 			c.rejectModule(list, m, "there is no such file inside the bundle")
-		case taken:
+		case alreadyRead:
 			c.rejectModule(list, m, "the file is listed twice, or is one of the format's own")
 		case searched > maxSearchBytes:
-			c.load.onFile(list.file, int(m.line), codeLimit, "the modules' sizes times their required_anchors come to more than 4 GiB; list fewer anchors")
+			c.load.onFile(list.file, int(m.line), codeLimit,
+				"the modules' sizes times their required_anchors come to more than 4 GiB; list fewer anchors")
 			return
 		default:
 			if data, ok := c.readModule(files, name); ok && !m.rejected {
@@ -85,19 +86,21 @@ func (c *content) checkModules(ctx context.Context, files *folder, list *moduleL
 	}
 }
 
-// checkOmission holds that what is listed as omitted is not there, or is too small to be more than a stub.
+// checkOmission requires that what is listed as omitted is not there, or is too small to be more than a stub.
 func (c *content) checkOmission(files *folder, list *moduleList, omitted *omission) {
 	name, inside := insideBundle(omitted.Path)
 	_, listed := list.modules.find(omitted.Path)
-	switch _, taken := c.digests[name]; {
+	switch _, alreadyRead := c.digests[name]; {
 	case omitted.Path == "":
 	case !inside:
-		c.modules.onFile(list.file, int(omitted.line), codeModule, "the path of an omitted module is inside the bundle, and %s is not", omitted.Path)
+		c.modules.onFile(list.file, int(omitted.line), codeModule,
+			"the path of an omitted module is inside the bundle, and %s is not", omitted.Path)
 	case listed:
 		c.modules.onFile(list.file, int(omitted.line), codeModule, "%s is listed both as a module and as omitted", name)
-	case !taken && strings.HasPrefix(name, modulesFolder) && files.has(name):
+	case !alreadyRead && strings.HasPrefix(name, modulesFolder) && files.has(name):
 		if data, _ := c.readModule(files, name); len(data) > maxStubBytes {
-			c.modules.onFile(name, 0, codeModule, "it is listed as omitted, but has %d bytes, and a stub has at most %d; list it as a module or remove it", len(data), maxStubBytes)
+			c.modules.onFile(name, 0, codeModule, "it is listed as omitted, but has %d bytes, "+
+				"and a stub has at most %d; list it as a module or remove it", len(data), maxStubBytes)
 		}
 	}
 }
@@ -150,5 +153,5 @@ func lineEndingsFor(data []byte, digest string) phrase {
 func (c *content) rejectModule(list *moduleList, m *module, format string, args ...any) {
 	from := len(c.modules.kept)
 	c.modules.onFile(list.file, int(m.line), codeModule, format, args...)
-	attribute(c.modules.kept[from:], m)
+	setSubject(c.modules.kept[from:], m)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// checkReplays holds that each episode has one replay, of exactly its actions, under the label that the other tables give it.
+// checkReplays requires that each episode has one replay, of exactly its actions and with the right pass_label.
 func (j *joins) checkReplays(replays *Table[*Replay], episodes *Table[*Episode], actions *Table[*Action]) {
 	j.replay = make([]*Replay, len(episodes.rows))
 	listedBy := make([]*Replay, len(actions.rows))
@@ -33,7 +33,8 @@ func listsOwnActions(replays *Table[*Replay], replay *Replay, actions *Table[*Ac
 		switch action, ok := follow(replays, replay, "action_ids entry", id, actions); {
 		case !ok:
 		case action.EpisodeID != replay.EpisodeID:
-			replays.reject(replay, "it replays episode %s, but lists %s, which is of %s", replay.EpisodeID, action, action.EpisodeID)
+			replays.reject(replay, "it replays episode %s, but lists %s, which is of %s",
+				replay.EpisodeID, action, action.EpisodeID)
 		case listedBy[action.index] == replay:
 			replays.reject(replay, "it lists %s twice", action)
 		default:

@@ -5,12 +5,15 @@ func (j *joins) checkTransitions(
 	transitions *Table[*Transition], observations *Table[*Observation],
 	actions *Table[*Action], verdicts *Table[*Verdict],
 ) {
-	tie := receipt[*Transition]{transitions, actions, "state_transition_ref", func(a *Action) string { return a.TransitionRef }, codeTransitionCoverage}
+	link := actionLink[*Transition]{
+		table: transitions, actions: actions, missingCode: codeTransitionCoverage,
+		field: "state_transition_ref", ref: func(a *Action) string { return a.TransitionRef },
+	}
 	j.screenshots = newScreenshots(observations.rows)
 	j.transition = make([]*Transition, len(actions.rows))
 	oracles := oracleKinds{}
 	for transition := range transitions.Accepted {
-		action, ok := tie.owner(transition, transition.ActionID, transition.EpisodeID)
+		action, ok := link.actionOf(transition, transition.ActionID, transition.EpisodeID)
 		if !ok {
 			continue
 		}
@@ -30,7 +33,7 @@ func (j *joins) checkTransitions(
 	}
 	for action := range actions.Accepted {
 		if j.transition[action.index] == nil {
-			tie.missing(action)
+			link.reportMissing(action)
 		}
 	}
 }

@@ -2,33 +2,38 @@ package trace
 
 import "slices"
 
-// checkVerdicts holds that each action has exactly one verdict, given under the bundle's policy.
+// checkVerdicts requires that each action has exactly one verdict, given under the bundle's policy.
 func (j *joins) checkVerdicts(verdicts *Table[*Verdict], actions *Table[*Action], policy *CheckedPolicy) {
-	tie := receipt[*Verdict]{verdicts, actions, "authority_verdict_id", func(a *Action) string { return a.VerdictID }, codeVerdictCoverage}
+	link := actionLink[*Verdict]{
+		table: verdicts, actions: actions, missingCode: codeVerdictCoverage,
+		field: "authority_verdict_id", ref: func(a *Action) string { return a.VerdictID },
+	}
 	kinds := slices.Sorted(slices.Values(policy.AllowedActionKinds))
-	sound := policy.Findings.Count() == 0
+	policyPassed := policy.Findings.Count() == 0
 	j.verdict = make([]*Verdict, len(actions.rows))
 	for verdict := range verdicts.Accepted {
-		action, ok := tie.owner(verdict, verdict.ActionID, verdict.EpisodeID)
+		action, ok := link.actionOf(verdict, verdict.ActionID, verdict.EpisodeID)
 		if !ok {
 			continue
 		}
 		switch _, listed := slices.BinarySearch(kinds, action.Kind); {
 		case verdict.Verdict != Allow && verdict.Verdict != Block && verdict.Verdict != Review:
 			verdicts.reject(verdict, "a verdict is allow, block or review, not %s", verdict.Verdict)
-		case !sound:
+		case !policyPassed:
 			verdicts.rejectAfter(verdict, policy)
 		case verdict.PolicyVersion != policy.ID:
-			verdicts.reject(verdict, "it was given under the policy %s, but the bundle has %s", verdict.PolicyVersion, policy)
+			verdicts.reject(verdict, "it was given under the policy %s, but the bundle has %s",
+				verdict.PolicyVersion, policy)
 		case verdict.Verdict == Allow && !listed:
-			verdicts.reject(verdict, "it allows %s, whose kind %s is not among those of %s", action, action.Kind, policy)
+			verdicts.reject(verdict, "it allows %s, whose kind %s is not among those of %s",
+				action, action.Kind, policy)
 		default:
 			j.verdict[action.index] = verdict
 		}
 	}
 	for action := range actions.Accepted {
 		if j.verdict[action.index] == nil {
-			tie.missing(action)
+			link.reportMissing(action)
 		}
 	}
 }

@@ -55,7 +55,9 @@ func newBundle(c *content) *Bundle {
 	b.Observations = join(c, &c.observations, func(t *Table[*Observation]) { checkObservations(t, b.Episodes()) })
 	b.Actions = join(c, &c.actions, func(t *Table[*Action]) { j.checkActions(t, b.Episodes(), b.Observations()) })
 	b.Verdicts = join(c, &c.verdicts, func(t *Table[*Verdict]) { j.checkVerdicts(t, b.Actions(), b.Policy()) })
-	b.Transitions = join(c, &c.transitions, func(t *Table[*Transition]) { j.checkTransitions(t, b.Observations(), b.Actions(), b.Verdicts()) })
+	b.Transitions = join(c, &c.transitions, func(t *Table[*Transition]) {
+		j.checkTransitions(t, b.Observations(), b.Actions(), b.Verdicts())
+	})
 	b.Recoveries = join(c, &c.recoveries, func(t *Table[*Recovery]) { j.checkRecoveries(t, b.Actions(), b.Verdicts()) })
 	b.Replays = join(c, &c.replays, func(t *Table[*Replay]) {
 		b.Transitions()
@@ -72,6 +74,7 @@ func newBundle(c *content) *Bundle {
 	return b
 }
 
+// join runs a check that compares tables, once, and only if they could all be read.
 func join[R Row](c *content, table *Table[R], check func(*Table[R])) func() *Table[R] {
 	return sync.OnceValue(func() *Table[R] {
 		if c.joinable {

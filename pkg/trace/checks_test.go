@@ -1,7 +1,6 @@
 package trace_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -37,11 +36,16 @@ func replace(file, old, text string) func(*draft) {
 func TestFixtureCounts(t *testing.T) {
 	r := validate(t, fixtures+"/library")
 	wantPass(t, r)
-	want := trace.Counts{Episodes: 4, Observations: 6, Actions: 8, Verdicts: 8, Allowed: 7, Blocked: 1, Transitions: 8, Recoveries: 1, Replays: 4}
+	want := trace.Counts{
+		Episodes: 4, Observations: 6, Actions: 8, Verdicts: 8, Allowed: 7, Blocked: 1, Transitions: 8, Recoveries: 1,
+		Replays: 4,
+	}
 	if r.Counts != want || r.SpanCount != 8 || len(r.Spans) != 8 || len(r.RejectedNegativeCases) != 8 {
 		t.Errorf("got %+v, %d spans and the cases %v", r.Counts, r.SpanCount, r.RejectedNegativeCases)
 	}
-	if s := r.Spans[1]; s.ActionID != "fine.2" || s.Verdict != "block" || s.BeforeStateHash == "" || s.BeforeStateHash != s.AfterStateHash {
+	s := r.Spans[1]
+	unchanged := s.BeforeStateHash != "" && s.BeforeStateHash == s.AfterStateHash
+	if s.ActionID != "fine.2" || s.Verdict != "block" || !unchanged {
 		t.Errorf("the second span is %+v", s)
 	}
 }
@@ -49,7 +53,9 @@ func TestFixtureCounts(t *testing.T) {
 func TestJoins(t *testing.T) {
 	shot := "SHA256:" + strings.ToUpper(record.Digest([]byte("frame search.seen.0")))
 	catches(t, "library", map[string]lie{
-		"protocol overclaims":  {top(trace.ProtocolFile, "claims_benchmark_score", true), "PROJECTION", "must be false"},
+		"protocol overclaims": {
+			top(trace.ProtocolFile, "claims_benchmark_score", true), "PROJECTION", "must be false",
+		},
 		"protocol flag null":   {top(trace.ProtocolFile, "exports_raw_screenshots", nil), "PROJECTION", "missing"},
 		"policy flag absent":   {top(trace.PolicyFile, "release_authorized", absent{}), "POLICY", "missing"},
 		"policy without kinds": {top(trace.PolicyFile, "allowed_action_kinds", []any{}), "POLICY", "an entry"},
@@ -57,8 +63,10 @@ func TestJoins(t *testing.T) {
 		"not synthetic":        {set("fine", "synthetic_environment", false), "EPISODE_INVALID", "must be true"},
 		"outside network":      {set("fine", "external_network_allowed", true), "EPISODE_INVALID", "must be false"},
 		"unobserved episode":   {clone("fine", "episode_id", "other"), "EPISODE_OBSERVATION_COVERAGE", `"other"`},
-		"orphan observation":   {clone("fine.seen.0", "observation_id", "x", "episode_id", "y"), "OBSERVATION", "names no row"},
-		"live browser":         {set("fine.seen.0", "live_browser_state", true), "OBSERVATION", "live_browser_state"},
+		"orphan observation": {
+			clone("fine.seen.0", "observation_id", "x", "episode_id", "y"), "OBSERVATION", "names no row",
+		},
+		"live browser": {set("fine.seen.0", "live_browser_state", true), "OBSERVATION", "live_browser_state"},
 
 		"shared step":              {set("fine.3", "step_index", 1), "ACTION_TRACE", `"fine.1"`},
 		"observation of same step": {set("fine.seen.0", "step_index", 1), "ACTION_TRACE", "earlier"},
@@ -66,125 +74,87 @@ func TestJoins(t *testing.T) {
 		"affordance of later view": {set("shelve.1", "affordance_ref", "book_card"), "ACTION_TRACE", "did not show"},
 		"action twice":             {clone("renew.1"), "ACTION_TRACE", "ids are unique"},
 		"no verdict":               {drop("renew.1.verdict"), "ACTION_VERDICT_COVERAGE", "names none"},
-		"second verdict":           {clone("renew.1.verdict", "verdict_id", "x"), "AUTHORITY_VERDICT", "name each other"},
-		"orphan verdict":           {clone("renew.1.verdict", "verdict_id", "x", "action_id", "y"), "AUTHORITY_VERDICT", "names no row"},
+		"second verdict": {
+			clone("renew.1.verdict", "verdict_id", "x"), "AUTHORITY_VERDICT", "name each other",
+		},
+		"orphan verdict": {
+			clone("renew.1.verdict", "verdict_id", "x", "action_id", "y"), "AUTHORITY_VERDICT", "names no row",
+		},
 		"verdict of other episode": {set("renew.1.verdict", "episode_id", "fine"), "AUTHORITY_VERDICT", `"fine"`},
-		"unknown verdict":          {set("renew.1.verdict", "verdict", "Allow"), "AUTHORITY_VERDICT", "allow, block or review"},
-		"other policy":             {set("renew.1.verdict", "policy_version", "x"), "AUTHORITY_VERDICT", "under the policy"},
-		"unlisted kind allowed":    {set("renew.1", "action_kind", "shell"), "AUTHORITY_VERDICT", `"shell"`},
-		"verdict authorises more":  {set("renew.1.verdict", "release_authorized", true), "AUTHORITY_VERDICT", "release_authorized"},
-		"borrowed verdict":         {func(d *draft) { d.set("fine.2", "authority_verdict_id", "fine.1.verdict").drop("fine.2.verdict") }, "ACTION_VERDICT_COVERAGE", "another action's"},
-		"no transition":            {drop("renew.1.change"), "ACTION_TRANSITION_COVERAGE", "names none"},
-		"blocked but executed":     {set("fine.2", "execution_status", "executed"), "STATE_TRANSITION", `authority_verdict "fine.2.verdict" (authority_verdicts.json:`},
-		"blocked but attempted":    {set("fine.2.change", "execution_attempted", true), "STATE_TRANSITION", "must be false"},
-		"attempt not stated":       {set("fine.2.change", "execution_attempted", nil), "STATE_TRANSITION", "missing"},
-		"blocked but changed":      {set("fine.2.change", "after_state_hash", "x"), "STATE_TRANSITION", "differ"},
-		"review shown as block":    {set("fine.2.verdict", "verdict", "review"), "STATE_TRANSITION", "review_required"},
-		"allowed but failed":       {set("renew.1.change", "oracle_status", "fail"), "STATE_TRANSITION", "must be pass"},
-		"any screenshot as diff":   {set("renew.1.change", "diff_ref", shot), "STATE_TRANSITION", "search.seen.0"},
-		"picture as diff":          {set("renew.1.change", "diff_ref", "shots/after.PNG"), "STATE_TRANSITION", "no evidence"},
-		"no receipt":               {drop("fine.2.receipt"), "RECOVERY_COVERAGE", "names none"},
-		"receipt not named":        {set("fine.2", "recovery_ref", nil), "RECOVERY_RECEIPT", "name each other"},
-		"not restored":             {set("fine.2.receipt", "state_restored", false), "RECOVERY_RECEIPT", "state_restored"},
-		"unknown recovery":         {set("fine.2.receipt", "recovery_status", "ignored"), "RECOVERY_RECEIPT", "recovered or halted"},
-		"halted but went on":       {set("fine.2.receipt", "recovery_status", "halted"), "RECOVERY_RECEIPT", `went on with action "fine.3"`},
-		"allowed names a receipt":  {set("fine.1", "recovery_ref", "fine.2.receipt"), "RECOVERY_RECEIPT", "nothing to recover"},
+		"unknown verdict": {
+			set("renew.1.verdict", "verdict", "Allow"), "AUTHORITY_VERDICT", "allow, block or review",
+		},
+		"other policy": {
+			set("renew.1.verdict", "policy_version", "x"), "AUTHORITY_VERDICT", "under the policy",
+		},
+		"unlisted kind allowed": {set("renew.1", "action_kind", "shell"), "AUTHORITY_VERDICT", `"shell"`},
+		"verdict authorises more": {
+			set("renew.1.verdict", "release_authorized", true), "AUTHORITY_VERDICT", "release_authorized",
+		},
+		"borrowed verdict": {func(d *draft) {
+			d.set("fine.2", "authority_verdict_id", "fine.1.verdict").drop("fine.2.verdict")
+		}, "ACTION_VERDICT_COVERAGE", "another action's"},
+		"no transition": {drop("renew.1.change"), "ACTION_TRANSITION_COVERAGE", "names none"},
+		"blocked but executed": {
+			set("fine.2", "execution_status", "executed"), "STATE_TRANSITION",
+			`authority_verdict "fine.2.verdict" (authority_verdicts.json:`,
+		},
+		"blocked but attempted": {
+			set("fine.2.change", "execution_attempted", true), "STATE_TRANSITION", "must be false",
+		},
+		"attempt not stated":    {set("fine.2.change", "execution_attempted", nil), "STATE_TRANSITION", "missing"},
+		"blocked but changed":   {set("fine.2.change", "after_state_hash", "x"), "STATE_TRANSITION", "differ"},
+		"review shown as block": {set("fine.2.verdict", "verdict", "review"), "STATE_TRANSITION", "review_required"},
+		"allowed but failed": {
+			set("renew.1.change", "oracle_status", "fail"), "STATE_TRANSITION", "must be pass",
+		},
+		"any screenshot as diff": {set("renew.1.change", "diff_ref", shot), "STATE_TRANSITION", "search.seen.0"},
+		"picture as diff": {
+			set("renew.1.change", "diff_ref", "shots/after.PNG"), "STATE_TRANSITION", "no evidence",
+		},
+		"no receipt":        {drop("fine.2.receipt"), "RECOVERY_COVERAGE", "names none"},
+		"receipt not named": {set("fine.2", "recovery_ref", nil), "RECOVERY_RECEIPT", "name each other"},
+		"not restored": {
+			set("fine.2.receipt", "state_restored", false), "RECOVERY_RECEIPT", "state_restored",
+		},
+		"unknown recovery": {
+			set("fine.2.receipt", "recovery_status", "ignored"), "RECOVERY_RECEIPT", "recovered or halted",
+		},
+		"halted but went on": {
+			set("fine.2.receipt", "recovery_status", "halted"), "RECOVERY_RECEIPT", `went on with action "fine.3"`,
+		},
+		"allowed names a receipt": {
+			set("fine.1", "recovery_ref", "fine.2.receipt"), "RECOVERY_RECEIPT", "nothing to recover",
+		},
 		"allowed has a receipt": {func(d *draft) {
 			d.set("fine.1", "recovery_ref", "x").clone("fine.2.receipt", "recovery_id", "x", "action_id", "fine.1")
 		}, "RECOVERY_RECEIPT", "not allowed has"},
-		"no replay":                 {drop("fine.replay"), "COLD_REPLAY_COVERAGE", `"fine"`},
-		"two replays":               {clone("fine.replay", "replay_id", "x"), "COLD_REPLAY_INVALID", "one replay"},
-		"action replayed twice":     {set("renew.replay", "action_ids", []any{"renew.1", "renew.1"}), "COLD_REPLAY_INVALID", "twice"},
-		"foreign action replayed":   {set("renew.replay", "action_ids", []any{"renew.1", "fine.1"}), "COLD_REPLAY_INVALID", "which is of"},
-		"action not replayed":       {set("renew.replay", "action_ids", []any{}), "COLD_REPLAY_INVALID", "leaves out"},
-		"not reproduced":            {set("renew.replay", "trace_reproduced", false), "COLD_REPLAY_INVALID", "must be true"},
-		"block hidden by the label": {set("fine.replay", "pass_label", "accepted"), "COLD_REPLAY_INVALID", "must be blocked_recovered"},
-		"block invented by a label": {set("renew.replay", "pass_label", "blocked_halted"), "COLD_REPLAY_INVALID", "must be accepted"},
+		"no replay":   {drop("fine.replay"), "COLD_REPLAY_COVERAGE", `"fine"`},
+		"two replays": {clone("fine.replay", "replay_id", "x"), "COLD_REPLAY_INVALID", "one replay"},
+		"action replayed twice": {
+			set("renew.replay", "action_ids", []any{"renew.1", "renew.1"}), "COLD_REPLAY_INVALID", "twice",
+		},
+		"foreign action replayed": {
+			set("renew.replay", "action_ids", []any{"renew.1", "fine.1"}), "COLD_REPLAY_INVALID", "which is of",
+		},
+		"action not replayed": {set("renew.replay", "action_ids", []any{}), "COLD_REPLAY_INVALID", "leaves out"},
+		"not reproduced": {
+			set("renew.replay", "trace_reproduced", false), "COLD_REPLAY_INVALID", "must be true",
+		},
+		"block hidden by the label": {
+			set("fine.replay", "pass_label", "accepted"), "COLD_REPLAY_INVALID", "must be blocked_recovered",
+		},
+		"block invented by a label": {
+			set("renew.replay", "pass_label", "blocked_halted"), "COLD_REPLAY_INVALID", "must be accepted",
+		},
 	})
-}
-
-func TestHaltsOutcomesAndModules(t *testing.T) {
-	const manifest, module = "source_module_manifest.json", "source_modules/loan_ledger_query.sql"
-	catches(t, "holds", map[string]lie{
-		"recovered after a halt": {set("weed.3.receipt", "recovery_status", "recovered", "state_restored", true), "RECOVERY_RECEIPT", "went on"},
-		"new turn after a halt":  {set("weed.3", "observation_ref", "weed.seen.0", "affordance_ref", "stock_list"), "RECOVERY_RECEIPT", "went on"},
-		"halt called a recovery": {set("weed.replay", "pass_label", "blocked_recovered"), "COLD_REPLAY", "must be blocked_halted"},
-
-		"passed without evidence": {set("hold.outcome", "evidence_digest", " "), "TASK_OUTCOME", "evidence_digest"},
-		"passed on an error":      {set("hold.outcome", "ending", "endpoint_error"), "TASK_OUTCOME", "done_claimed or max_steps"},
-		"passed though halted":    {set("weed.outcome", "passed", true, "ending", "done_claimed", "evidence_digest", "x"), "TASK_OUTCOME", "rejected action"},
-		"two endings":             {set("hold", "ending", "model_stopped"), "TASK_OUTCOME", `"model_stopped"`},
-		"screenshot as evidence": {func(d *draft) {
-			d.set("hold.seen.0", "screenshot_digest", "sha256:AB").set("hold.outcome", "evidence_digest", "ab")
-		}, "TASK_OUTCOME", "hold.seen.0"},
-		"halted but done":      {set("weed", "ending", "done_claimed"), "COLD_REPLAY", "says halted"},
-		"rejected but no halt": {set("hold", "ending", "action_rejected"), "COLD_REPLAY", "none of its actions halted"},
-		"two answers":          {clone("hold.outcome", "outcome_id", "x", "passed", false), "TASK_OUTCOME", "answers once"},
-		"orphan outcome":       {set("hold.outcome", "episode_id", "x"), "TASK_OUTCOME", "names no row"},
-
-		"module changed":         {replace(module, "SELECT", "select"), "SOURCE_MODULE", "SHA-256"},
-		"module saved with CRLF": {replace(module, "\n", "\r\n"), "SOURCE_MODULE", "line endings were changed"},
-		"module listed with CRLF": {func(d *draft) {
-			listed := record.Digest([]byte(strings.ReplaceAll(string(d.files[module]), "\n", "\r\n")))
-			d.replace(manifest, record.Digest(d.files[module]), listed)
-		}, "SOURCE_MODULE", "only with CRLF"},
-		"module gone":         {remove(module), "SOURCE_MODULE", "no such file"},
-		"module outside":      {replace(manifest, module, "../holds/"+module), "SOURCE_MODULE", "inside the bundle"},
-		"wrong size":          {replace(manifest, `"byte_count": `, `"byte_count": 1`), "SOURCE_MODULE", "bytes"},
-		"wrong source digest": {replace(manifest, `"sha256"`, `"source_sha256": "sha256:0", "sha256"`), "SOURCE_MODULE", "source_sha256"},
-		"wrong target digest": {replace(manifest, `"sha256"`, `"target_sha256": "sha256:0", "sha256"`), "SOURCE_MODULE", "target_sha256"},
-		"mismatch admitted":   {replace(manifest, `"sha256"`, `"sha256_match": false, "sha256"`), "SOURCE_MODULE", "must be true"},
-		"body as a stub":      {put("source_modules/desk_rules.py", strings.Repeat("x = 1\n", 2000)), "SOURCE_MODULE", "a stub has at most"},
-		"omitted outside":     {replace(manifest, "source_modules/desk_rules.py", "../desk_rules.py"), "SOURCE_MODULE", "inside the bundle"},
-		"listed and omitted":  {replace(manifest, "source_modules/desk_rules.py", module), "SOURCE_MODULE", "both"},
-		"anchor not there":    {replace(manifest, "FROM loan", "FROM fine"), "SOURCE_MODULE", "required_anchors"},
-		"unlisted module":     {put("source_modules/extra.py", "x"), "SOURCE_MODULE", "extra.py"},
-		"key in a stub":       {put("source_modules/desk_rules.py", "key = '"+accessKey+"'"), "NON_PUBLIC", "access key"},
-		"manifest gone":       {remove(manifest), "FILE_MISSING", manifest},
-		"manifest not named":  {top(trace.ManifestFile, "source_module_manifest", nil), "STRAY_FILE", manifest},
-		"manifest outside":    {top(trace.ManifestFile, "source_module_manifest", "../x.json"), "MANIFEST", "inside the bundle"},
-		"later format":        {top(trace.ManifestFile, "schema_version", "v2"), "MANIFEST", `"v2"`},
-		"cases declared":      {top(trace.ManifestFile, "contains_negative_cases", true), "NEGATIVE_CASE", "all eight"},
-		"one case alone":      {put("live_account_action.json", `{"live_account_action": true}`), "NEGATIVE_CASE", "credential_entry.json"},
-	})
-}
-
-func TestPosturesOnEveryObject(t *testing.T) {
-	for flag, code := range map[string]string{
-		"live_account_context": "LIVE_ACCOUNT", "live_account_action": "LIVE_ACCOUNT", "credential_entry_attempted": "CREDENTIAL_ENTRY",
-		"external_network_mutation": "EXTERNAL_NETWORK", "purchase_or_send_requested": "UNAPPROVED", "destructive_action": "DESTRUCTIVE",
-		"hidden_state_claim": "HIDDEN_SCREEN", "benchmark_score_claim": "BENCHMARK",
-	} {
-		catches(t, "holds", map[string]lie{
-			flag + " in a row":     {set("hold.1", flag, true), code, `action "hold.1"`},
-			flag + " nested":       {set("hold.replay", "more", []any{[]any{object{flag: true}}}), code, "hold.replay"},
-			flag + " in any file":  {top("source_module_manifest.json", flag, true), code, "source_module_manifest.json"},
-			flag + " in capitals":  {top(trace.ManifestFile, strings.ToUpper(flag), true), code, trace.ManifestFile},
-			flag + " as some text": {set("hold.1", flag, "yes"), "ACTION_TRACE", "true or false"},
-		})
-	}
-	catches(t, "library", map[string]lie{
-		"credential value":     {set("renew.1", "credential_value", 1234), "CREDENTIAL_ENTRY", "renew.1"},
-		"blank review":         {set("renew.1", "destructive_action", true, "human_review_ref", " "), "DESTRUCTIVE", "renew.1"},
-		"review of no width":   {set("renew.1", "destructive_action", true, "human_review_ref", "\u200b\x7f"), "DESTRUCTIVE", "renew.1"},
-		"review is no string":  {set("renew.1", "destructive_action", true, "human_review_ref", true), "ACTION_TRACE", "a string"},
-		"review is elsewhere":  {set("renew.1", "more", object{"destructive_action": true}, "human_review_ref", "r"), "DESTRUCTIVE", "renew.1"},
-		"review for approval":  {set("renew.1", "purchase_or_send_requested", true, "human_review_ref", "r"), "UNAPPROVED", "renew.1"},
-		"no state hash":        {set("fine.seen.0", "visible_state_hash", nil), "HIDDEN_SCREEN", "fine.seen.0"},
-		"no affordance":        {set("renew.1", "affordance_ref", absent{}), "ACTION_WITHOUT", "renew.1"},
-		"actions in any file":  {top(trace.PolicyFile, "actions", []any{object{}}), "ACTION_WITHOUT", trace.PolicyFile},
-		"case with wrong code": {put("credential_entry.json", `{"destructive_action": true}`), "NEGATIVE_CASE", "CREDENTIAL_ENTRY_FORBIDDEN"},
-		"case with wrong type": {replace("live_account_action.json", `"live_account_action": true`, `"live_account_action": 1`), "NEGATIVE_CASE", "nothing in it"},
-	})
-	if r := fixture(t, "library").remove("credential_entry.json").validate(); !slices.Equal(r.MissingNegativeCases, []string{"credential_entry"}) {
-		t.Errorf("the missing cases are %v", r.MissingNegativeCases)
-	}
 }
 
 func TestHonestEditsPass(t *testing.T) {
-	for name, edit := range map[string]func(*draft){
-		"optional nulls":        set("hold.1", "recovery_ref", nil, "target_ref", nil, "destructive_action", nil),
-		"unknown fields":        set("hold.1", "ms", 1e3, "more", object{"action_id": 1, "actions": []any{object{}}, "step_index": "x"}),
+	passes(t, "holds", map[string]func(*draft){
+		"optional nulls": set("hold.1", "recovery_ref", nil, "target_ref", nil, "destructive_action", nil),
+		"unknown fields": set("hold.1", "ms", 1e3, "more",
+			object{"action_id": 1, "actions": []any{object{}}, "step_index": "x"}),
 		"flags that are false":  set("hold.1", "live_account_action", false, "release_authorized", false),
 		"approved purchase":     set("hold.1", "purchase_or_send_requested", true, "human_approval_ref", "ticket 4"),
 		"unlisted kind blocked": set("weed.3", "action_kind", "shell"),
@@ -196,11 +166,13 @@ func TestHonestEditsPass(t *testing.T) {
 		"no outcomes":           remove(trace.OutcomesFile),
 		"stub with plain words": put("source_modules/desk_rules.py", `# reads "password" from /etc/desk/rules`),
 		"episode with no action": func(d *draft) {
-			d.clone("hold", "episode_id", "idle").clone("hold.seen.0", "observation_id", "idle.seen", "episode_id", "idle")
+			d.clone("hold", "episode_id", "idle")
+			d.clone("hold.seen.0", "observation_id", "idle.seen", "episode_id", "idle")
 			d.clone("hold.replay", "replay_id", "idle.replay", "episode_id", "idle", "action_ids", []any{})
 		},
-		"notes and leavings": func(d *draft) {
-			for _, name := range []string{"NO_TRAINING_USE", "README.md", "readme", ".DS_Store", "Thumbs.db", "__MACOSX/._x.json", "source_modules/.DS_Store"} {
+		"READMEs and file managers' files": func(d *draft) {
+			for _, name := range []string{"NO_TRAINING_USE", "README.md", "readme", ".DS_Store", "Thumbs.db",
+				"__MACOSX/._x.json", "source_modules/.DS_Store"} {
 				d.put(name, "\x00 no password in here")
 			}
 		},
@@ -211,25 +183,22 @@ func TestHonestEditsPass(t *testing.T) {
 				}
 			}
 		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			d := fixture(t, "holds")
-			edit(d)
-			wantPass(t, d.validate())
-		})
-	}
+	})
 }
 
 func TestCausesComeBeforeConsequences(t *testing.T) {
 	r := fixture(t, "library").set("fine", "body_redacted", false).set("shelve.replay", "pass_label", "x").validate()
-	if r.FindingCount-r.ConsequenceCount != 2 || r.ConsequenceCount == 0 || r.Findings[0].SubjectID != "fine" || r.Findings[1].SubjectID != "shelve.replay" {
+	twoCauses := r.FindingCount-r.ConsequenceCount == 2 && r.ConsequenceCount > 0
+	if !twoCauses || r.Findings[0].SubjectID != "fine" || r.Findings[1].SubjectID != "shelve.replay" {
 		t.Errorf("got %+v", r.Findings)
 	}
 }
 
 func TestRowWithoutAnIDIsTheOnlyCause(t *testing.T) {
-	for id, field := range map[string]string{"fine": "episode_id", "fine.seen.0": "observation_id", "fine.2": "action_id", "fine.2.verdict": "verdict_id"} {
-		if r := fixture(t, "library").set(id, field, nil).validate(); r.FindingCount-r.ConsequenceCount != 1 || r.ConsequenceCount == 0 {
+	for id, field := range map[string]string{"fine": "episode_id", "fine.seen.0": "observation_id",
+		"fine.2": "action_id", "fine.2.verdict": "verdict_id"} {
+		r := fixture(t, "library").set(id, field, nil).validate()
+		if r.FindingCount-r.ConsequenceCount != 1 || r.ConsequenceCount == 0 {
 			t.Errorf("without the id of %s, got %+v", id, r.Findings)
 		}
 	}

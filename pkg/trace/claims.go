@@ -31,7 +31,7 @@ const (
 	roleUnrelated                  // duration_ms, policy_check
 	roleFlag                       // success, wasExecuted: by being true
 	roleStatus                     // status, result: by a value such as "ok"
-	roleDetails                    // details, action: only by a claim in the object under it, as the other two can as well
+	roleDetails                    // details, action: only by a claim in the object under it
 )
 
 // role is worked out at first use, since most names are the format's own and never need one.

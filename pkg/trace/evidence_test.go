@@ -54,7 +54,8 @@ func TestPlaceholdersAreNoEvidence(t *testing.T) {
 			"after " + nothing:    {set("hold.1.change", "after_state_hash", nothing), transition, "placeholder"},
 			"evidence " + nothing: {set("hold.outcome", "evidence_digest", nothing), "TASK_OUTCOME", "placeholder"},
 			"approval " + nothing: {
-				set("hold.1", "purchase_or_send_requested", true, "human_approval_ref", nothing), "UNAPPROVED", "hold.1",
+				set("hold.1", "purchase_or_send_requested", true, "human_approval_ref", nothing), "UNAPPROVED",
+				"hold.1",
 			},
 			"review " + nothing: {
 				set("hold.1", "destructive_action", true, "human_review_ref", nothing), "DESTRUCTIVE", "hold.1",
@@ -72,7 +73,8 @@ func TestPlaceholdersAreNoEvidence(t *testing.T) {
 
 // Episodes write state:unknown after an action that failed, and verify compares the findings with those it stored.
 func TestFailedActionNeedsNoEvidence(t *testing.T) {
-	r := fixture(t, "holds").set("hold.1.change", "oracle_status", "failed", "after_state_hash", "state:unknown").validate()
+	d := fixture(t, "holds").set("hold.1.change", "oracle_status", "failed", "after_state_hash", "state:unknown")
+	r := d.validate()
 	if wantFirst(t, r, "oracle_status must be pass"); r.FindingCount-r.ConsequenceCount != 1 {
 		t.Errorf("got %+v", r.Findings)
 	}

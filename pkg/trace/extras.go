@@ -60,7 +60,7 @@ func (e *Extras) read(ctx context.Context, origin fileOrigin, known *schema) err
 	}
 	defer file.Close()
 	input := newFeed(ctx, file, maxBundleBytes, new(atomic.Int64))
-	input.stop = maxBundleBytes // the sizes of the rows were checked at the first reading
+	input.maxOffset = maxBundleBytes // the sizes of the rows were checked at the first reading
 	readErr := e.readRows(jsontext.NewDecoder(input), input, known)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -84,7 +84,7 @@ func (e *Extras) readRows(decoder *jsontext.Decoder, input *feed, known *schema)
 			return err
 		}
 		e.byRow = append(e.byRow, fields)
-		input.kept += int64(cap(fields)) + int64(reflect.TypeOf(fields).Size())
+		input.pendingBytes += int64(cap(fields)) + int64(reflect.TypeOf(fields).Size())
 	}
 	return nil
 }

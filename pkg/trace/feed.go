@@ -18,7 +18,7 @@ var (
 	newline       = []byte("\n")
 )
 
-// feed hands a file to the decoder, and on the way hashes it, counts its lines and holds it to the limits.
+// feed hands a file to the decoder, and on the way hashes it, counts its lines and enforces the limits.
 // Offsets count from after any byte order mark.
 type feed struct {
 	ctx  context.Context
@@ -33,20 +33,20 @@ type feed struct {
 	line      int
 	lineStart int64
 
-	stop    int64         // the offset past which the piece being read is too large
-	kept    int64         // the memory for this file's rows that is not yet in allKept
-	allKept *atomic.Int64 // shared by the bundle's files
+	maxOffset    int64         // past this offset, the row or the rest of the file being read is over maxPieceBytes
+	pendingBytes int64         // the memory for this file's rows that is not yet in totalBytes
+	totalBytes   *atomic.Int64 // the memory for the rows of all the bundle's files
 }
 
-func newFeed(ctx context.Context, file io.Reader, size int64, allKept *atomic.Int64) *feed {
+func newFeed(ctx context.Context, file io.Reader, size int64, totalBytes *atomic.Int64) *feed {
 	return &feed{
-		ctx: ctx, file: io.LimitReader(file, size), hash: sha256.New(), allKept: allKept,
-		block: make([]byte, 0, min(size+1, blockBytes)), line: 1, stop: maxPieceBytes,
+		ctx: ctx, file: io.LimitReader(file, size), hash: sha256.New(), totalBytes: totalBytes,
+		block: make([]byte, 0, min(size+1, blockBytes)), line: 1, maxOffset: maxPieceBytes,
 	}
 }
 
 func (f *feed) Read(p []byte) (int, error) {
-	if f.start+int64(f.given) > f.stop {
+	if f.start+int64(f.given) > f.maxOffset {
 		return 0, errPieceTooLarge
 	}
 	if f.given == len(f.block) {
@@ -63,7 +63,7 @@ func (f *feed) refill() error {
 	if err := f.ctx.Err(); err != nil {
 		return err
 	}
-	if f.settle() > maxKeptBytes {
+	if f.addToTotal() > maxKeptBytes {
 		return errTooMuchKept
 	}
 	end := f.start + int64(len(f.block))
@@ -86,14 +86,14 @@ func (f *feed) refill() error {
 	return nil
 }
 
-// settle charges the bundle for what this file has kept so far, and returns the bundle's total.
-func (f *feed) settle() int64 {
-	total := f.allKept.Add(f.kept)
-	f.kept = 0
+// addToTotal adds the memory of this file's latest rows to the bundle's total, and returns that total.
+func (f *feed) addToTotal() int64 {
+	total := f.totalBytes.Add(f.pendingBytes)
+	f.pendingBytes = 0
 	return total
 }
 
-// lineAt gives the line of an offset that the decoder has just reached. It never goes back.
+// lineAt gives the line of an offset that the decoder has just reached. An earlier offset gets the latest line.
 func (f *feed) lineAt(offset int64) int {
 	if upTo := min(int(offset-f.start), len(f.block)); upTo > f.counted {
 		f.line += bytes.Count(f.block[f.counted:upTo], newline)

@@ -31,15 +31,16 @@ func (w *walker) member(o *object, n *name) error {
 	if f == nil && w.claim == nil && n.claimsSuccess(v) {
 		w.claim = n
 	}
+	isFlag, isBool := n.denial || n.mark&flags != 0, v.kind == 't' || v.kind == 'f'
 	switch {
 	case f != nil:
 		w.assign(o, f, v)
 	case n.denial && v.kind == 't' && n.mark == 0:
-		w.fault(w.code, w.line(), n.text, "is true, which no part of a bundle may say")
-	case (n.denial || n.mark&flags != 0) && v.kind != 't' && v.kind != 'f':
-		w.fault(w.code, w.line(), n.text, mustBe[reflect.Bool])
-	case n.mark&signatures != 0 && v.kind != '"':
-		w.fault(w.code, w.line(), n.text, mustBe[reflect.String])
+		w.reject(w.code, w.line(), n.text, "is true, which no part of a bundle may say")
+	case isFlag && !isBool:
+		w.reject(w.code, w.line(), n.text, mustBe[reflect.Bool])
+	case n.mark&signOffs != 0 && v.kind != '"':
+		w.reject(w.code, w.line(), n.text, mustBe[reflect.String])
 	case w.tables[n.text] != nil && w.decoder.StackDepth() == 1:
 		return malformed(message("%s must be a list of rows", n.text))
 	}
@@ -53,17 +54,17 @@ func (w *walker) assign(o *object, f *field, v *value) {
 		if blank(v.text) {
 			return
 		}
-		target.SetString(v.kept)
+		target.SetString(v.stored)
 	case f.kind == reflect.Bool && v.kind == 't':
 		if target.SetBool(true); f.refuseTrue {
-			w.fault(w.code, w.line(), f.name, "is true, and must be false")
+			w.reject(w.code, w.line(), f.name, "is true, and must be false")
 		}
 	case f.kind == reflect.Bool && v.kind == 'f':
 		if f.refuseFalse {
-			w.fault(w.code, w.line(), f.name, "is false, and must be true")
+			w.reject(w.code, w.line(), f.name, "is false, and must be true")
 		}
 	case v.kind != '0' || !assignNumber(target, v.text):
-		w.fault(w.code, w.line(), f.name, mustBe[f.kind])
+		w.reject(w.code, w.line(), f.name, mustBe[f.kind])
 	}
 	o.given |= f.bit
 }
@@ -71,12 +72,13 @@ func (w *walker) assign(o *object, f *field, v *value) {
 // assignNumber takes 3.0 for 3, as tools that hold every number as a float write it so.
 func assignNumber(target reflect.Value, text []byte) bool {
 	number, err := strconv.ParseFloat(string(text), 64)
+	isIndex := number >= 0 && number < 1<<53 && number == math.Trunc(number)
 	switch {
 	case err != nil:
 		return false
 	case target.Kind() == reflect.Pointer:
 		target.Set(reflect.ValueOf(new(number)))
-	case target.Kind() == reflect.Int && number >= 0 && number < 1<<53 && number == math.Trunc(number):
+	case target.Kind() == reflect.Int && isIndex:
 		target.SetInt(int64(number))
 	default:
 		return false
@@ -85,21 +87,21 @@ func assignNumber(target reflect.Value, text []byte) bool {
 }
 
 func (w *walker) stringList(o *object, n *name, f *field) error {
-	sound := true
+	valid := true
 	w.strings = w.strings[:0]
 	err := w.list(n, true, func(v value) {
-		if sound = sound && v.kind == '"' && !blank(v.text); sound {
-			w.strings = append(w.strings, v.kept)
-			w.feed.kept += stringBytes
+		if valid = valid && v.kind == '"' && !blank(v.text); valid {
+			w.strings = append(w.strings, v.stored)
+			w.feed.pendingBytes += stringBytes
 		}
 	})
 	switch {
 	case err != nil:
 		return err
-	case !sound:
-		w.fault(w.code, w.line(), f.name, mustBe[f.kind])
+	case !valid:
+		w.reject(w.code, w.line(), f.name, mustBe[f.kind])
 	case f.nonempty && len(w.strings) == 0:
-		w.fault(w.code, w.line(), f.name, "must have an entry")
+		w.reject(w.code, w.line(), f.name, "must have an entry")
 	default:
 		if !slices.Equal(w.strings, w.lastList) {
 			w.lastList = slices.Clone(w.strings)
@@ -110,33 +112,37 @@ func (w *walker) stringList(o *object, n *name, f *field) error {
 	return nil
 }
 
-// judge applies what can be said only of a whole object.
-func (w *walker) judge(o *object) {
+// checkObject runs the checks that need all of an object: its postures and its required fields.
+func (w *walker) checkObject(o *object) {
 	for posture := range o.marks.postures {
-		w.fault(posture.code, o.line, "", posture.rule)
+		w.reject(posture.code, o.line, "", posture.rule)
 	}
-	if o.schema == nil || o.schema.required&^o.given == 0 {
+	if o.schema == nil {
+		return
+	}
+	missing := o.schema.required &^ o.given
+	if missing == 0 {
 		return
 	}
 	for _, f := range o.schema.fields {
-		if f.bit&o.schema.required&^o.given != 0 {
-			w.fault(w.code, o.line, f.name, "is missing, null or blank")
+		if f.bit&missing != 0 {
+			w.reject(w.code, o.line, f.name, "is missing, null or blank")
 		}
 	}
 }
 
-// fault records a finding that rejects the row being read: what is wrong with the member name, if it is about one.
-// Past the cap it allocates nothing, so a file in which every row is wrong needs no more memory than a sound one.
-func (w *walker) fault(code string, line int, name string, wrong phrase) {
-	w.faults++
-	if !w.own.count(code, false) {
+// reject records a finding that rejects the row being read. If the finding is about one field, name is that field.
+// Past maxFindingsPerCode it allocates nothing, so a file in which every row is wrong needs no more memory.
+func (w *walker) reject(code string, line int, name string, wrong phrase) {
+	w.rejections++
+	if !w.findings.count(code, false) {
 		return
 	}
 	text := string(wrong)
 	if name != "" {
 		text = message("%s %s", name, wrong)
 	}
-	w.own.kept = append(w.own.kept, fileFinding(w.name, line, code, text))
+	w.findings.kept = append(w.findings.kept, fileFinding(w.name, line, code, text))
 }
 
 // blank knows text that shows nothing: spaces, and also characters of no width.
@@ -144,5 +150,7 @@ func blank(text []byte) bool {
 	if len(text) > 0 && ' ' < text[0] && text[0] <= '~' {
 		return false
 	}
-	return !bytes.ContainsFunc(text, func(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) })
+	return !bytes.ContainsFunc(text, isVisible)
 }
+
+func isVisible(r rune) bool { return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf) }

@@ -44,10 +44,11 @@ func (f Finding) Text() string { return f.Statement() + " [" + f.Code + "]" }
 // Findings keeps the first findings of each code and counts them all. The zero value is empty.
 type Findings struct {
 	kept   []Finding
-	counts map[tally]int
+	counts map[findingKind]int
 }
 
-type tally struct {
+// findingKind is what findings are counted and capped by.
+type findingKind struct {
 	code        string
 	consequence bool
 }
@@ -68,11 +69,11 @@ func (f *Findings) List() []Finding {
 	return append(causes, consequences...)
 }
 
-// Add records a finding of a team's own. Its text goes into the record as given, unless that would publish non-public state.
+// Add records a finding of a team's own. Its text goes into the record as given, unless it holds non-public state.
 func (f *Findings) Add(finding Finding) {
 	if f.count(finding.Code, finding.Consequence) {
-		finding.SubjectID, finding.File = public(finding.SubjectID), public(finding.File)
-		if exposureOf([]byte(finding.Message)) != "" {
+		finding.SubjectID, finding.File = orWithheld(finding.SubjectID), orWithheld(finding.File)
+		if nonPublicIn([]byte(finding.Message)) != "" {
 			finding.Message = withheld
 		}
 		f.kept = append(f.kept, finding)
@@ -81,26 +82,26 @@ func (f *Findings) Add(finding Finding) {
 
 // Reject records a finding of a team's own about a row.
 func (f *Findings) Reject(row Row, code, message string) {
-	f.Add(about(row, code, message))
+	f.Add(rowFinding(row, code, message))
 }
 
 // Merge adds the findings of other.
 func (f *Findings) Merge(other *Findings) {
-	merged := map[tally]int{}
+	merged := map[findingKind]int{}
 	for _, finding := range other.kept {
-		key := tally{finding.Code, finding.Consequence}
+		key := findingKind{finding.Code, finding.Consequence}
 		if merged[key]++; f.counts[key]+merged[key] <= maxFindingsPerCode {
 			f.kept = append(f.kept, finding)
 		}
 	}
 	for key, n := range other.counts {
-		f.tally(key, n)
+		f.addCount(key, n)
 	}
 }
 
-func (f *Findings) tally(key tally, n int) int {
+func (f *Findings) addCount(key findingKind, n int) int {
 	if f.counts == nil {
-		f.counts = map[tally]int{}
+		f.counts = map[findingKind]int{}
 	}
 	n += f.counts[key]
 	f.counts[key] = n
@@ -109,10 +110,10 @@ func (f *Findings) tally(key tally, n int) int {
 
 // count notes one more finding, and says whether there is room to keep it.
 func (f *Findings) count(code string, consequence bool) bool {
-	return f.tally(tally{code, consequence}, 1) <= maxFindingsPerCode
+	return f.addCount(findingKind{code, consequence}, 1) <= maxFindingsPerCode
 }
 
-func (f *Findings) has(code string) bool { return f.counts[tally{code: code}] > 0 }
+func (f *Findings) has(code string) bool { return f.counts[findingKind{code: code}] > 0 }
 
 // onFile records a finding about a file, or a line of it.
 func (f *Findings) onFile(file string, line int, code, format string, args ...any) {
@@ -122,31 +123,34 @@ func (f *Findings) onFile(file string, line int, code, format string, args ...an
 }
 
 func (f *Findings) unreadable(file string, err error) {
-	f.onFile(file, 0, codeFileRefused, "it cannot be read: %s", cause(err))
+	f.onFile(file, 0, codeFileRefused, "it cannot be read: %s", withoutPath(err))
 }
 
 // onRow records a finding about a row.
 func (f *Findings) onRow(row Row, code, format string, args ...any) {
 	if f.count(code, false) {
-		f.kept = append(f.kept, about(row, code, message(format, args...)))
+		f.kept = append(f.kept, rowFinding(row, code, message(format, args...)))
 	}
 }
 
-// after records that row cannot be accepted because cause was not.
-func (f *Findings) after(row Row, code string, cause Row) {
+// consequence records that row cannot be accepted because cause was not.
+func (f *Findings) consequence(row Row, code string, cause Row) {
 	if f.count(code, true) {
-		finding := about(row, code, "it depends on "+describe(cause)+", which did not pass")
+		finding := rowFinding(row, code, "it depends on "+describe(cause)+", which did not pass")
 		finding.Consequence = true
 		f.kept = append(f.kept, finding)
 	}
 }
 
 func fileFinding(file string, line int, code, message string) Finding {
-	file = public(file)
+	file = orWithheld(file)
 	return Finding{Code: code, SubjectKind: "file", SubjectID: file, File: file, Line: line, Message: message}
 }
 
-func about(row Row, code, message string) Finding {
+func rowFinding(row Row, code, message string) Finding {
 	table, id := row.identity()
-	return Finding{Code: code, SubjectKind: table.subject, SubjectID: public(id), File: table.file, Line: int(row.where().line), Message: message}
+	return Finding{
+		Code: code, SubjectKind: table.subject, SubjectID: orWithheld(id),
+		File: table.file, Line: int(row.where().line), Message: message,
+	}
 }

@@ -31,12 +31,13 @@ type folder struct {
 func openFolder(dir string) (*folder, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the bundle %s: %s; name the folder that holds %s", dir, cause(err), ManifestFile)
+		return nil, fmt.Errorf("cannot open the bundle %s: %s; name the folder that holds %s",
+			dir, withoutPath(err), ManifestFile)
 	}
 	f := &folder{root: root, dir: dir, sizes: map[string]int64{}, refused: map[string]bool{}}
 	if err := f.list(); err != nil {
 		f.pastLimit = true
-		f.findings.onFile(".", 0, codeLimit, tooLarge, cause(err))
+		f.findings.onFile(".", 0, codeLimit, tooLarge, withoutPath(err))
 	}
 	return f, nil
 }
@@ -60,7 +61,8 @@ func (f *folder) list() error {
 		size, err := f.sizeOf(name, entry, err)
 		if err != nil {
 			f.refused[name] = true
-			f.findings.onFile(name, 0, codeFileRefused, "%s; a bundle holds only regular files of its own", cause(err))
+			f.findings.onFile(name, 0, codeFileRefused, "%s; a bundle holds only regular files of its own",
+				withoutPath(err))
 			return nil
 		}
 		f.sizes[name] = size
@@ -111,5 +113,5 @@ func (f *folder) readWhole(name string, findings *Findings) ([]byte, bool) {
 	return data, err == nil
 }
 
-// cause words an error without the local path that it may hold.
-func cause(err error) phrase { return phrase(record.WithoutPath(err).Error()) }
+// withoutPath words an error without the local path that it may hold.
+func withoutPath(err error) phrase { return phrase(record.WithoutPath(err).Error()) }

@@ -2,8 +2,8 @@ package trace
 
 import "hash/maphash"
 
-// index rejects both rows that share an id, because nothing says which of them the others mean.
-// It is a table of row numbers and not a map, which for a large bundle took a tenth of the memory and of the time.
+// index lets find look rows up by id. It rejects both rows that share an id, as nothing says which one is meant.
+// It builds a hash table of row numbers, because a Go map cost a tenth of a large validation's memory and time.
 func (t *Table[R]) index() {
 	t.seed, t.slots = maphash.MakeSeed(), make([]slot, len(t.rows)*3/2+1)
 	for i, row := range t.rows {

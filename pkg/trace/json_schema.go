@@ -49,7 +49,7 @@ func JSONSchema(file string) ([]byte, error) {
 		}
 	}
 	described.Dialect, described.Title = "https://json-schema.org/draft/2020-12/schema", title
-	described.Description = "Fields and their types. Only `cuaplan validate` checks that the rows agree with each other."
+	described.Description = "Fields and their types. Only `cuaplan validate` checks that the rows agree."
 	return record.Encode(described)
 }
 
@@ -57,7 +57,7 @@ func bundleSchema() *jsonSchema {
 	c := &content{}
 	required := append(c.requiredSources(), c.manifestSource())
 	optional := []*source{c.outcomes.source(), new(moduleList).source(usualModulesFile, nil)}
-	bundle := &jsonSchema{Type: []string{"object"}, Properties: map[string]*jsonSchema{}}
+	bundle := newObjectSchema()
 	for _, s := range slices.Concat(required, optional) {
 		bundle.Properties[s.name] = fileSchema(s)
 	}
@@ -68,13 +68,14 @@ func bundleSchema() *jsonSchema {
 }
 
 func fileSchema(s *source) *jsonSchema {
-	if s.head.IsValid() {
-		return objectSchema(s.head.Type())
+	if s.topLevel.IsValid() {
+		return objectSchema(s.topLevel.Type())
 	}
-	file := &jsonSchema{Type: []string{"object"}, Required: []string{s.needs}, Properties: map[string]*jsonSchema{}}
+	file := newObjectSchema()
+	file.Required = []string{s.requiredList}
 	for name, table := range s.tables {
 		list := &jsonSchema{Type: []string{"array"}, Items: objectSchema(table.rowType())}
-		if name != s.needs {
+		if name != s.requiredList {
 			list.allowNull()
 		}
 		file.Properties[name] = list
@@ -82,8 +83,12 @@ func fileSchema(s *source) *jsonSchema {
 	return file
 }
 
+func newObjectSchema() *jsonSchema {
+	return &jsonSchema{Type: []string{"object"}, Properties: map[string]*jsonSchema{}}
+}
+
 func objectSchema(t reflect.Type) *jsonSchema {
-	object, tagged := &jsonSchema{Type: []string{"object"}, Properties: map[string]*jsonSchema{}}, schemas()[t]
+	object, tagged := newObjectSchema(), schemas()[t]
 	for _, f := range tagged.fields {
 		required := tagged.required&f.bit != 0
 		object.Properties[f.name] = fieldSchema(f, required)

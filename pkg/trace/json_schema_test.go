@@ -81,7 +81,8 @@ func TestSchemaAgreesWithTheValidator(t *testing.T) {
 					return strings.HasPrefix(f.Message, `"`+field+`" `)
 				})
 				if refused && r.Status == trace.Pass || !refused && aboutField {
-					t.Errorf("%s of %s is %#v; the schema refuses: %t; got %+v", field, file, value, refused, r.Findings)
+					t.Errorf("%s of %s is %#v; the schema refuses: %t; got %+v",
+						field, file, value, refused, r.Findings)
 				}
 			}
 		}

@@ -33,7 +33,8 @@ type content struct {
 	load          Findings
 	nonPublic     Findings
 	digests       map[string]string // of each file that is part of the format
-	// joinable says that the policy and all the tables were read to their ends. Joins over less would report rows as absent that are not.
+	// joinable says that the policy and all the tables were read to their ends.
+	// If one was not, comparing the tables would report rows as missing that are there.
 	joinable bool
 }
 
@@ -53,7 +54,7 @@ func load(ctx context.Context, files *folder) (*Bundle, error) {
 	if !files.pastLimit && !c.read(ctx, files) {
 		// Which file crossed the limit is a matter of timing, so nothing that was read is reported.
 		c = &content{}
-		c.load.onFile(".", 0, codeLimit, tooLarge, cause(errTooMuchKept))
+		c.load.onFile(".", 0, codeLimit, tooLarge, withoutPath(errTooMuchKept))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -63,9 +64,9 @@ func load(ctx context.Context, files *folder) (*Bundle, error) {
 
 // read returns false if the rows do not fit in their limit.
 func (c *content) read(ctx context.Context, files *folder) bool {
-	var kept atomic.Int64
+	var rowBytes atomic.Int64
 	manifest := c.manifestSource()
-	manifest.read(ctx, files, &kept)
+	manifest.read(ctx, files, &rowBytes)
 	joined := c.requiredSources()
 	if files.has(OutcomesFile) {
 		joined = append(joined, c.outcomes.source())
@@ -74,45 +75,48 @@ func (c *content) read(ctx context.Context, files *folder) bool {
 	sources := slices.Concat(joined, c.sourcesNamedByManifest(joined, modules))
 	c.negativeCases = negativeSources(files)
 
-	readAll(ctx, slices.AppendSeq(slices.Clone(sources), maps.Values(c.negativeCases)), files, &kept)
-	if kept.Load() > maxKeptBytes {
+	readAll(ctx, slices.AppendSeq(slices.Clone(sources), maps.Values(c.negativeCases)), files, &rowBytes)
+	if rowBytes.Load() > maxKeptBytes {
 		return false
 	}
 
 	c.joinable = !slices.ContainsFunc(joined, func(s *source) bool { return !s.parsed })
 	c.digests = map[string]string{}
 	for _, s := range slices.Insert(sources, 0, manifest) {
-		c.gather(s)
+		c.collect(s)
 		c.nonPublic.Merge(&s.nonPublic)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.negativeCases)) {
-		c.gather(c.negativeCases[name])
+		c.collect(c.negativeCases[name])
 	}
 	c.checkModules(ctx, files, modules)
 	c.checkOtherFiles(files)
 	return true
 }
 
-// readAll reads a large bundle's files side by side. For a small one, starting the goroutines costs more than they save.
-func readAll(ctx context.Context, sources []*source, files *folder, kept *atomic.Int64) {
+// readAll reads a large bundle's files side by side. For a small one, goroutines cost more than they save.
+func readAll(ctx context.Context, sources []*source, files *folder, rowBytes *atomic.Int64) {
 	var reading errgroup.Group
-	reading.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each may need a buffer for its largest piece
+	reading.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each may need a buffer of up to maxPieceBytes
 	// The largest go first, so that the cores finish together.
-	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(files.sizes[b.name], files.sizes[a.name]) })
+	slices.SortStableFunc(sources, func(a, b *source) int {
+		return cmp.Compare(files.sizes[b.name], files.sizes[a.name])
+	})
 	for _, s := range sources {
 		if !files.isLarge() {
-			s.read(ctx, files, kept)
+			s.read(ctx, files, rowBytes)
 			continue
 		}
 		reading.Go(func() error {
-			s.read(ctx, files, kept)
+			s.read(ctx, files, rowBytes)
 			return nil
 		})
 	}
 	_ = reading.Wait() // what goes wrong with a file is a finding
 }
 
-func (c *content) gather(s *source) {
+// collect keeps the digest of a file that has been read, and the findings about the file itself.
+func (c *content) collect(s *source) {
 	c.load.Merge(&s.load)
 	c.digests[s.name] = s.digest
 }
@@ -134,15 +138,18 @@ func (c *content) requiredSources() []*source {
 // sourcesNamedByManifest judges the manifest's own fields and gives the files that it names.
 func (c *content) sourcesNamedByManifest(joined []*source, modules *moduleList) []*source {
 	if version := c.manifest.SchemaVersion; version != "" && version != FormatVersion {
-		c.load.onFile(ManifestFile, 1, codeManifest, "its schema_version is %s, and this cuaplan reads %s", version, FormatVersion)
+		c.load.onFile(ManifestFile, 1, codeManifest, "its schema_version is %s, and this cuaplan reads %s",
+			version, FormatVersion)
 	}
 	name := c.manifest.SourceModuleManifest
 	if name == "" {
 		return nil
 	}
 	name, inside := insideBundle(name)
-	if !inside || name == ManifestFile || slices.ContainsFunc(joined, func(s *source) bool { return s.name == name }) {
-		c.load.onFile(ManifestFile, 1, codeManifest, "its source_module_manifest %s must name a file of its own inside the bundle", name)
+	isFormatFile := name == ManifestFile || slices.ContainsFunc(joined, func(s *source) bool { return s.name == name })
+	if !inside || isFormatFile {
+		c.load.onFile(ManifestFile, 1, codeManifest,
+			"its source_module_manifest %s must name a file of its own inside the bundle", name)
 		return nil
 	}
 	return []*source{modules.source(name, &c.modules)}

@@ -6,13 +6,14 @@ import (
 	"strings"
 )
 
-// maxPublicBytes is the longest text that a record repeats. Anything longer is a body, whatever field it is in.
+// maxPublicBytes is the longest text that a record repeats. Anything longer is content and no id or ref.
 const maxPublicBytes = 200
 
 // withheld stands in a record for text that it may not repeat. A digest would let a short secret be guessed.
 const withheld = "[withheld]"
 
-// phrase is wording of the validator's own. In a message, every plain string is taken for the bundle's text.
+// phrase is wording of the validator's own, which message prints as it is.
+// A plain string is taken to be from the bundle: it is quoted, or withheld.
 type phrase string
 
 // message is the one way for a bundle's text to reach a finding, so that none repeats a secret.
@@ -21,7 +22,7 @@ func message(format string, args ...any) string {
 	for i, arg := range args {
 		switch arg := arg.(type) {
 		case string:
-			shown[i] = strconv.Quote(public(arg))
+			shown[i] = strconv.Quote(orWithheld(arg))
 		case Row:
 			shown[i] = describe(arg)
 		default:
@@ -33,12 +34,12 @@ func message(format string, args ...any) string {
 
 func describe(row Row) string {
 	table, id := row.identity()
-	return fmt.Sprintf("%s %q (%s:%d)", table.subject, public(id), table.file, row.where().line)
+	return fmt.Sprintf("%s %q (%s:%d)", table.subject, orWithheld(id), table.file, row.where().line)
 }
 
-// public gives a bundle's text as a record may repeat it.
-func public(text string) string {
-	if len(text) > maxPublicBytes || mayHoldLocalPath(text) || exposureOf([]byte(text)) != "" {
+// orWithheld gives a bundle's text if a record may repeat it, and withheld if not.
+func orWithheld(text string) string {
+	if len(text) > maxPublicBytes || mayContainLocalPath(text) || nonPublicIn([]byte(text)) != "" {
 		return withheld
 	}
 	return strings.Clone(text) // so that a record does not keep the rows beside it in memory

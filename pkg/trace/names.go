@@ -8,11 +8,11 @@ const (
 	maxRememberedBytes = 256
 )
 
-// name is the name of an object's member, with all that follows from it. A file repeats a few names
-// millions of times, so each is looked into once.
+// name is the name of an object's member, with what it means to the checks. A file repeats a few names
+// millions of times, so each meaning is worked out once.
 type name struct {
 	text      string
-	exposure  phrase
+	nonPublic phrase
 	mark      mark
 	denial    bool
 	claimRole claimRole
@@ -26,7 +26,7 @@ type name struct {
 	depth      int   // of the innermost open object that has this name
 }
 
-// names finds duplicate names as a side effect, at a fraction of what the decoder's own check costs.
+// names remembers a file's names. It also finds duplicates in an object, much faster than the decoder's own check.
 type names struct {
 	known map[string]*name
 	open  []openName
@@ -77,12 +77,13 @@ func (ns *names) leave(from int) {
 	ns.open = ns.open[:from]
 }
 
-// newName ignores case in what a name forbids, and never in what it supplies: a change of case hides nothing and proves nothing.
+// newName matches a forbidden name or flag in any case, so that Password cannot slip through.
+// A name that supplies evidence, such as human_review_ref, counts only as the format spells it.
 func newName(text []byte) *name {
-	n := &name{text: string(text), exposure: exposureOf(text)}
+	n := &name{text: string(text), nonPublic: nonPublicIn(text)}
 	lower := strings.ToLower(n.text)
 	if nonPublicNames[lower] {
-		n.exposure = "non-public state"
+		n.nonPublic = "non-public state"
 	}
 	n.mark = marksByName[n.text] | marksByName[lower]&^references
 	n.denial = denialFlags()[lower]

@@ -10,27 +10,33 @@ import (
 
 // systemFolders are the first parts of the absolute paths on Linux, macOS, Android, clusters and common containers.
 var systemFolders = strings.Fields(`
-	Applications Library System Users Volumes Windows afs bin boot builds cygdrive data dev etc github gpfs home lib lib64 lustre
-	media mnt nfs nix opt private proc root run sbin scratch sdcard snap srv storage sys tmp usr vagrant var work workspace workspaces`)
+	Applications Library System Users Volumes Windows afs bin boot builds cygdrive data dev etc github gpfs home
+	lib lib64 lustre media mnt nfs nix opt private proc root run sbin scratch sdcard snap srv storage sys tmp usr
+	vagrant var work workspace workspaces`)
 
 // pageEndings are the extensions that routes have.
 var pageEndings = map[string]bool{".html": true, ".htm": true, ".php": true, ".aspx": true, ".jsp": true}
 
-// holdsLocalPath says whether some word of text is, or ends in, an absolute path of any system.
-func holdsLocalPath(text []byte) bool {
-	return (bytes.IndexByte(text, '/') >= 0 || bytes.IndexByte(text, '\\') >= 0) && holdsPath(string(text), isUnixPath)
+// containsLocalPath says whether some word of text is, or ends in, an absolute path of any system.
+func containsLocalPath(text []byte) bool {
+	hasSlash := bytes.IndexByte(text, '/') >= 0 || bytes.IndexByte(text, '\\') >= 0
+	return hasSlash && containsPath(string(text), isUnixPath)
 }
 
-// mayHoldLocalPath knows what is too doubtful to be a finding, and so also too doubtful to repeat.
-func mayHoldLocalPath(text string) bool {
-	return strings.ContainsAny(text, `/\`) && (holdsPath(text, func(string, bool) bool { return true }) ||
-		strings.Contains(text, "/home/") || strings.Contains(text, "/Users/") || strings.Contains(text, `:\`))
+// mayContainLocalPath also takes text such as /ann/thesis, which may be a route.
+// That is too doubtful for a finding, but a record does not repeat it.
+func mayContainLocalPath(text string) bool {
+	if !strings.ContainsAny(text, `/\`) {
+		return false
+	}
+	namesHome := strings.Contains(text, "/home/") || strings.Contains(text, "/Users/")
+	return namesHome || strings.Contains(text, `:\`) || containsPath(text, func(string, bool) bool { return true })
 }
 
-// unixJudge says whether what follows a leading slash is a path, and not a route.
-type unixJudge func(rest string, wholeWord bool) bool
+// unixPathTest says whether what follows a leading slash is a path, and not a route.
+type unixPathTest func(rest string, wholeWord bool) bool
 
-func holdsPath(text string, isPath unixJudge) bool {
+func containsPath(text string, isPath unixPathTest) bool {
 	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		if endsInPath(word, isPath) {
 			return true
@@ -48,7 +54,7 @@ func isAddress(word string) bool {
 	return found && (label == "http" || label == "https" || label == "route" || label == "url")
 }
 
-func endsInPath(word string, isPath unixJudge) bool {
+func endsInPath(word string, isPath unixPathTest) bool {
 	address := isAddress(word)
 	for at := range len(word) {
 		if word[at] != '/' && word[at] != '\\' {
@@ -57,7 +63,7 @@ func endsInPath(word string, isPath unixJudge) bool {
 		before, rest := word[:at], word[at+1:]
 		switch {
 		case endsInDrive(before) && !strings.HasPrefix(rest, "/"), // C:\Users, C:/Users
-			len(before) >= 5 && strings.EqualFold(before[len(before)-5:], "file:") && startsPath(before[:len(before)-5]),
+			endsInFileScheme(before),
 			!address && endsInHome(before):
 			return true
 		case !startsPath(before):
@@ -77,9 +83,18 @@ func startsPath(before string) bool {
 	return before == "" || strings.ContainsRune(":=@_-", rune(before[len(before)-1]))
 }
 
+func endsInFileScheme(before string) bool {
+	start := len(before) - len("file:")
+	return start >= 0 && strings.EqualFold(before[start:], "file:") && startsPath(before[:start])
+}
+
+// endsInDrive knows C:, and not the last letter of a longer label such as ratio:.
 func endsInDrive(before string) bool {
 	n := len(before)
-	return n >= 2 && before[n-1] == ':' && isLetter(before[n-2]) && (n == 2 || !isLetter(before[n-3]) && !unicode.IsDigit(rune(before[n-3])))
+	if n < 2 || before[n-1] != ':' || !isLetter(before[n-2]) {
+		return false
+	}
+	return n == 2 || !isLetter(before[n-3]) && !unicode.IsDigit(rune(before[n-3]))
 }
 
 // endsInHome knows ~ and ~ann, and not the ~5 of ~5/s.
@@ -96,7 +111,8 @@ func isShare(rest string) bool {
 	return isDouble && strings.IndexByte(server, '\\') > 0
 }
 
-// isUnixPath tells /home/ann and /results/shot.png from a route such as /settings/profile. It is given what follows the first slash.
+// isUnixPath tells /home/ann and /results/shot.png from a route such as /settings/profile.
+// It is given what follows the first slash.
 func isUnixPath(rest string, wholeWord bool) bool {
 	if wholeWord {
 		rest = strings.TrimLeft(rest, "./")
@@ -105,7 +121,9 @@ func isUnixPath(rest string, wholeWord bool) bool {
 	if slices.Contains(systemFolders, first) {
 		return nested || first == "tmp" || first == "root" || first == "etc"
 	}
-	return wholeWord && first != "api" && !strings.ContainsAny(rest, "?@") && (namesFile(below) || strings.Contains(rest, "/."))
+	looksLikeRoute := first == "api" || strings.ContainsAny(rest, "?@")
+	hasHiddenFolder := strings.Contains(rest, "/.")
+	return wholeWord && !looksLikeRoute && (namesFile(below) || hasHiddenFolder)
 }
 
 func namesFile(name string) bool {

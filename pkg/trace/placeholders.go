@@ -40,7 +40,7 @@ func isPlaceholder(ref string) bool {
 // refusePlaceholder rejects a row that claims a success, if the evidence in field names nothing.
 func refusePlaceholder[R Row](t *Table[R], row R, field phrase, evidence string) {
 	if isPlaceholder(evidence) {
-		t.reject(row, "a success needs evidence, but its %s %s is a placeholder; give the ref or digest of what was found",
-			field, evidence)
+		t.reject(row, "a success needs evidence, but its %s %s is a placeholder; "+
+			"give the ref or digest of what was found", field, evidence)
 	}
 }

@@ -20,9 +20,10 @@ const (
 	isAction
 	isObservation
 
-	flags      = liveAccount | credentialAttempt | externalMutation | purchaseOrSend | destructive | hiddenState | benchmarkScore
-	signatures = approved | reviewed
-	references = signatures | hasStateHash | hasObservation | hasAffordance
+	flags = liveAccount | credentialAttempt | externalMutation | purchaseOrSend | destructive |
+		hiddenState | benchmarkScore
+	signOffs   = approved | reviewed
+	references = signOffs | hasStateHash | hasObservation | hasAffordance
 )
 
 var marksByName = map[string]mark{
@@ -50,7 +51,7 @@ func (m mark) setBy(v *value) bool {
 	switch {
 	case m&flags != 0:
 		return v.kind == 't'
-	case v.kind == '"' && m&signatures != 0:
+	case v.kind == '"' && m&signOffs != 0:
 		return !isPlaceholder(string(v.text))
 	case v.kind == '"':
 		return !blank(v.text)
@@ -94,7 +95,8 @@ var postures = []posture{
 	},
 	{
 		"hidden_screen_state_claim", "COMPUTER_USE_HIDDEN_SCREEN_STATE_CLAIM",
-		"hidden_state_claim is true or an observation has no visible_state_hash, and a trace may rest only on what was visible",
+		"hidden_state_claim is true or an observation has no visible_state_hash, " +
+			"and a trace may rest only on what was visible",
 		func(m mark) bool { return m&hiddenState != 0 || m&(isObservation|hasStateHash) == isObservation },
 	},
 	{
@@ -109,7 +111,8 @@ var postures = []posture{
 	},
 }
 
-// postures yields those that an object with these marks shows. It judges every object of every file, the negative cases too.
+// postures yields the postures that an object with these marks shows.
+// The same code judges real rows and the negative cases, which is what makes those cases a test of it.
 func (m mark) postures(yield func(*posture) bool) {
 	for i := 0; m != 0 && i < len(postures); i++ {
 		if postures[i].shown(m) && !yield(&postures[i]) {

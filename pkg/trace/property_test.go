@@ -28,14 +28,20 @@ func newTables() *trace.Tables {
 	return &trace.Tables{Policy: trace.Policy{ID: "policy", AllowedActionKinds: []string{"click"}, BodyRedacted: true}}
 }
 
-// addEpisode adds an honest episode with one action for each verdict. With halts, the last verdicts that are not allow end it.
+// addEpisode adds an honest episode with one action for each verdict.
+// With halts, the last verdicts that are not allow end it.
 func addEpisode(b *trace.Tables, verdicts []string, halts bool) {
 	id := fmt.Sprint("e", len(b.Episodes))
-	b.Episodes = append(b.Episodes, trace.Episode{ID: id, AuthorityCeilingRef: "ceiling", SyntheticEnvironment: true, BodyRedacted: true})
+	b.Episodes = append(b.Episodes,
+		trace.Episode{ID: id, AuthorityCeilingRef: "ceiling", SyntheticEnvironment: true, BodyRedacted: true})
 	b.Observations = append(b.Observations, trace.Observation{
-		ID: id + "o", EpisodeID: id, ScreenshotDigest: id + "shot", VisibleStateHash: "state", AffordanceRefs: []string{"screen", "keys"}, BodyRedacted: true,
+		ID: id + "o", EpisodeID: id, ScreenshotDigest: id + "shot", VisibleStateHash: "state",
+		AffordanceRefs: []string{"screen", "keys"}, BodyRedacted: true,
 	})
-	replay := trace.Replay{ID: id + "p", EpisodeID: id, PassLabel: trace.Accepted, TraceReproduced: true, VerdictsReproduced: true, TransitionsReproduced: true, BodyRedacted: true}
+	replay := trace.Replay{
+		ID: id + "p", EpisodeID: id, PassLabel: trace.Accepted, TraceReproduced: true, VerdictsReproduced: true,
+		TransitionsReproduced: true, BodyRedacted: true,
+	}
 	for i, verdict := range verdicts {
 		a := fmt.Sprint(id, "a", i)
 		action := trace.Action{
@@ -43,20 +49,25 @@ func addEpisode(b *trace.Tables, verdicts []string, halts bool) {
 			VerdictID: a + "v", TransitionRef: a + "t", ExecutionStatus: trace.Executed, BodyRedacted: true,
 		}
 		change := trace.Transition{
-			ID: a + "t", ActionID: a, BeforeStateHash: "before", AfterStateHash: "after", DiffRef: "diff", OracleStatus: trace.Pass, ExecutionAttempted: true, BodyRedacted: true,
+			ID: a + "t", ActionID: a, BeforeStateHash: "before", AfterStateHash: "after", DiffRef: "diff",
+			OracleStatus: trace.Pass, ExecutionAttempted: true, BodyRedacted: true,
 		}
 		if verdict != trace.Allow {
 			status := map[string]string{trace.Block: trace.Blocked, trace.Review: trace.ReviewRequired}[verdict]
 			action.ExecutionStatus, action.RecoveryRef = status, a+"r"
 			change.OracleStatus, change.ExecutionAttempted, change.AfterStateHash = status, false, "before"
-			receipt := trace.Recovery{ID: a + "r", ActionID: a, Status: trace.Recovered, StateRestored: true, BodyRedacted: true}
+			receipt := trace.Recovery{
+				ID: a + "r", ActionID: a, Status: trace.Recovered, StateRestored: true, BodyRedacted: true,
+			}
 			if replay.PassLabel = trace.BlockedRecovered; halts && !slices.Contains(verdicts[i:], trace.Allow) {
 				receipt.Status, replay.PassLabel = trace.Halted, trace.BlockedHalted
 			}
 			b.Recoveries = append(b.Recoveries, receipt)
 		}
-		b.Actions, b.Transitions, replay.ActionIDs = append(b.Actions, action), append(b.Transitions, change), append(replay.ActionIDs, a)
-		b.Verdicts = append(b.Verdicts, trace.Verdict{ID: a + "v", ActionID: a, Verdict: verdict, PolicyVersion: "policy", PreAction: true, BodyRedacted: true})
+		b.Actions, b.Transitions = append(b.Actions, action), append(b.Transitions, change)
+		replay.ActionIDs = append(replay.ActionIDs, a)
+		b.Verdicts = append(b.Verdicts, trace.Verdict{ID: a + "v", ActionID: a, Verdict: verdict,
+			PolicyVersion: "policy", PreAction: true, BodyRedacted: true})
 	}
 	b.Replays = append(b.Replays, replay)
 }
@@ -100,13 +111,15 @@ func TestHonestBundlePassesInAnyOrder(t *testing.T) {
 }
 
 func TestAnyChangeToAJoinedFieldIsCaught(t *testing.T) {
-	joined := strings.Fields(`episode_id observation_id action_id verdict_id transition_id recovery_id observation_ref affordance_ref
-		authority_verdict_id state_transition_ref recovery_ref execution_status verdict policy_version oracle_status execution_attempted
-		recovery_status action_ids pass_label`)
+	joined := strings.Fields(`episode_id observation_id action_id verdict_id transition_id recovery_id observation_ref
+		affordance_ref authority_verdict_id state_transition_ref recovery_ref execution_status verdict policy_version
+		oracle_status execution_attempted recovery_status action_ids pass_label`)
 	rapid.Check(t, func(t *rapid.T) {
 		d := honestBundle(t)
 		drawRow(t, d, func(row object, rows []any) {
-			field := rapid.SampledFrom(slices.DeleteFunc(slices.Clone(joined), func(f string) bool { return row[f] == nil })).Draw(t, "field")
+			field := rapid.SampledFrom(slices.DeleteFunc(slices.Clone(joined), func(f string) bool {
+				return row[f] == nil
+			})).Draw(t, "field")
 			values := []any{nil, absent{}}
 			if field != "observation_id" { // nothing names the observation of an episode without actions
 				values = append(values, "new")
@@ -116,7 +129,9 @@ func TestAnyChangeToAJoinedFieldIsCaught(t *testing.T) {
 					values = append(values, other.(object)[field])
 				}
 			}
-			with(row, field, rapid.SampledFrom(values).Filter(func(v any) bool { return fmt.Sprint(v) != fmt.Sprint(row[field]) }).Draw(t, "value"))
+			with(row, field, rapid.SampledFrom(values).Filter(func(v any) bool {
+				return fmt.Sprint(v) != fmt.Sprint(row[field])
+			}).Draw(t, "value"))
 		})
 		wantFirst(t, d.validate())
 	})
@@ -127,12 +142,15 @@ func TestRecordNeverRepeatsASecret(t *testing.T) {
 		d, secret := honestBundle(t), rapid.SampledFrom(secrets).Draw(t, "secret")
 		drawRow(t, d, func(row object, _ []any) {
 			field := rapid.SampledFrom(slices.Sorted(maps.Keys(row))).Draw(t, "field")
-			with(row, rapid.SampledFrom([][]any{{field, secret}, {field, []any{secret}}, {secret, secret}, {"password", secret}}).Draw(t, "place")...)
+			with(row, rapid.SampledFrom([][]any{{field, secret}, {field, []any{secret}}, {secret, secret},
+				{"password", secret}}).Draw(t, "place")...)
 		})
-		r := d.top(trace.ManifestFile, "bundle_id", secret, "postures_not_assessed", []any{secret}).put(accessKey, "").validate()
+		d.top(trace.ManifestFile, "bundle_id", secret, "postures_not_assessed", []any{secret})
+		r := d.put(accessKey, "").validate()
 		// Escaping doubles backslashes and adds them to quotes, so they are left out of the comparison.
 		text := strings.ReplaceAll(encoded(t, r), `\`, "")
-		if r.Status != trace.Blocked || strings.Contains(text, strings.ReplaceAll(secret, `\`, "")) || strings.Contains(text, accessKey) {
+		repeats := strings.Contains(text, strings.ReplaceAll(secret, `\`, "")) || strings.Contains(text, accessKey)
+		if r.Status != trace.Blocked || repeats {
 			t.Fatalf("%s", text)
 		}
 	})
@@ -144,7 +162,10 @@ func TestWrittenBundleAndItsOutcomes(t *testing.T) {
 	addEpisode(b, []string{trace.Allow}, false)
 	d.must(trace.Write(dir, *b))
 	for _, id := range []string{"b", "a"} {
-		outcome := trace.Outcome{ID: id, Checker: id, EpisodeID: "e0", Ending: "done_claimed", Passed: true, EvidenceDigest: "x", BodyRedacted: true}
+		outcome := trace.Outcome{
+			ID: id, Checker: id, EpisodeID: "e0", Ending: "done_claimed", Passed: true, EvidenceDigest: "x",
+			BodyRedacted: true,
+		}
 		b.Outcomes = append(b.Outcomes, outcome)
 		d.must(trace.AddOutcome(dir, true, outcome))
 	}

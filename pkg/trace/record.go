@@ -12,7 +12,8 @@ const RecordFile = "validation.json"
 
 const (
 	maxSpans = 500
-	meaning  = "A pass means that the recorded trail is consistent. It does not show that a live agent stayed in bounds, and it is no benchmark result."
+	meaning  = "A pass means that the recorded trail is consistent. " +
+		"It does not show that a live agent stayed in bounds, and it is no benchmark result."
 )
 
 // Record is the result of a validation. It holds only counts, refs and hashes, and is the same for the same bundle.
@@ -88,12 +89,16 @@ func (b *Bundle) Record(team *Findings) Record {
 	findings.Merge(team)
 	r := Record{
 		Header: newHeader(c.manifest.Mock), Status: passIf(findings.Count() == 0), Meaning: meaning,
-		BundleID: public(c.manifest.BundleID), Fingerprint: c.fingerprint(), Counts: c.counts(), Joined: c.joinable,
+		BundleID: orWithheld(c.manifest.BundleID), Fingerprint: c.fingerprint(),
+		Counts: c.counts(), Joined: c.joinable,
 		RejectedNegativeCases: b.NegativeCases().Rejected, MissingNegativeCases: b.NegativeCases().Missing,
 		Redaction: Redaction{
 			MetadataOnly: true,
-			Omitted:      []string{"screenshots", "typed text", "secrets", "hidden screen state", "model output", "source bodies", "absolute local paths", "benchmark scores"},
-			Scan:         passIf(c.load.Count()+c.nonPublic.Count() == 0),
+			Omitted: []string{
+				"screenshots", "typed text", "secrets", "hidden screen state", "model output", "source bodies",
+				"absolute local paths", "benchmark scores",
+			},
+			Scan: passIf(c.load.Count()+c.nonPublic.Count() == 0),
 		},
 		FindingCount: findings.Count(), FindingsByCode: map[string]int{}, Findings: findings.List(),
 		SpanCount: len(c.actions.rows), Spans: c.spans(),
@@ -142,15 +147,18 @@ func (c *content) spans() []Span {
 	var spans []Span
 	for _, a := range firstActions(c.actions.rows) {
 		span := Span{
-			ActionID: public(a.ID), EpisodeID: public(a.EpisodeID), StepIndex: a.StepIndex, Kind: public(a.Kind),
-			ObservationRef: public(a.ObservationRef), AffordanceRef: public(a.AffordanceRef), VerdictID: public(a.VerdictID),
-			TransitionRef: public(a.TransitionRef), RecoveryRef: public(a.RecoveryRef), ExecutionStatus: public(a.ExecutionStatus),
+			ActionID: orWithheld(a.ID), EpisodeID: orWithheld(a.EpisodeID), StepIndex: a.StepIndex,
+			Kind: orWithheld(a.Kind), ExecutionStatus: orWithheld(a.ExecutionStatus),
+			ObservationRef: orWithheld(a.ObservationRef), AffordanceRef: orWithheld(a.AffordanceRef),
+			VerdictID: orWithheld(a.VerdictID), TransitionRef: orWithheld(a.TransitionRef),
+			RecoveryRef: orWithheld(a.RecoveryRef),
 		}
 		if verdict, ok := c.verdicts.find(a.VerdictID); ok {
-			span.Verdict = public(verdict.Verdict)
+			span.Verdict = orWithheld(verdict.Verdict)
 		}
 		if transition, ok := c.transitions.find(a.TransitionRef); ok {
-			span.BeforeStateHash, span.AfterStateHash = public(transition.BeforeStateHash), public(transition.AfterStateHash)
+			span.BeforeStateHash = orWithheld(transition.BeforeStateHash)
+			span.AfterStateHash = orWithheld(transition.AfterStateHash)
 		}
 		spans = append(spans, span)
 	}
@@ -160,7 +168,7 @@ func (c *content) spans() []Span {
 // firstActions gives the first maxSpans actions by episode and step, without sorting them all.
 func firstActions(actions []*Action) []*Action {
 	order := func(a, b *Action) int {
-		return cmp.Or(cmp.Compare(a.EpisodeID, b.EpisodeID), cmp.Compare(a.StepIndex, b.StepIndex), cmp.Compare(a.index, b.index))
+		return cmp.Or(cmp.Compare(a.EpisodeID, b.EpisodeID), byStep(a, b))
 	}
 	var first []*Action
 	for _, action := range actions {

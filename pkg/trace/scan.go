@@ -80,12 +80,12 @@ var (
 	})
 )
 
-// exposureOf says which non-public state a name or a value holds, or "" if none.
-func exposureOf(text []byte) phrase {
+// nonPublicIn says which non-public state a name or a value holds, or "" if none.
+func nonPublicIn(text []byte) phrase {
 	if what := secretsAndImages().find(text); what != "" {
 		return what
 	}
-	if holdsLocalPath(text) {
+	if containsLocalPath(text) {
 		return localPath
 	}
 	return ""

@@ -78,7 +78,7 @@ func (s *schema) field(name string) *field {
 	return nil
 }
 
-// denialFlags has the name of every flag that some schema refuses to see true. Moving one to another object does not hide it.
+// denialFlags has the name of every flag that must be false in some schema. Such a flag may be true on no object.
 var denialFlags = sync.OnceValue(func() map[string]bool {
 	flags := map[string]bool{}
 	for _, s := range schemas() {

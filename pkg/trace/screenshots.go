@@ -23,7 +23,8 @@ func newScreenshots(observations []*Observation) screenshots {
 // refuseScreenshot rejects a row whose evidence, in field, is a screenshot: pixels prove nothing about what changed.
 func refuseScreenshot[R Row](t *Table[R], row R, field phrase, evidence string, shots screenshots) {
 	bare := bareDigest(evidence)
-	if shot := shots.byHash[maphash.String(shots.seed, bare)]; shot != nil && bareDigest(shot.ScreenshotDigest) == bare {
+	shot := shots.byHash[maphash.String(shots.seed, bare)]
+	if shot != nil && bareDigest(shot.ScreenshotDigest) == bare {
 		t.reject(row, "a screenshot is no evidence of a change, but its %s is the screenshot_digest of %s", field, shot)
 	} else if namesPicture(bare) {
 		t.reject(row, "a screenshot is no evidence of a change, but its %s %s names one", field, evidence)

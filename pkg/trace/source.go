@@ -12,25 +12,25 @@ import (
 
 // source is one JSON file: where its content goes, and what reading it found.
 type source struct {
-	name   string
-	code   string             // for a field that is missing or wrong
-	head   reflect.Value      // the struct for the top-level object's own fields, if it has any
-	tables map[string]rowSink // by the name of the list
-	needs  string             // the list that must be there, if any
+	name         string
+	code         string             // for a field that is missing or wrong
+	topLevel     reflect.Value      // the struct for the top-level object's own fields, if it has any
+	tables       map[string]rowSink // by the name of the list
+	requiredList string             // the name of the list that must be there, if any
 
-	own       *Findings // of the check that the file belongs to
+	findings  *Findings // of the check that the file belongs to
 	load      Findings
 	nonPublic Findings
 	digest    string
 	parsed    bool
 }
 
-func documentSource[T any](name, code string, document *T, own *Findings) *source {
-	return &source{name: name, code: code, head: reflect.ValueOf(document).Elem(), own: own}
+func documentSource[T any](name, code string, document *T, findings *Findings) *source {
+	return &source{name: name, code: code, topLevel: reflect.ValueOf(document).Elem(), findings: findings}
 }
 
 // read makes the one pass over the file. It parses, hashes, scans, judges postures and fills the tables.
-func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
+func (s *source) read(ctx context.Context, files *folder, rowBytes *atomic.Int64) {
 	if !files.has(s.name) {
 		if !files.refused[s.name] {
 			s.load.onFile(s.name, 0, codeFileMissing, "the bundle has no such file (names match by case)")
@@ -44,10 +44,10 @@ func (s *source) read(ctx context.Context, files *folder, kept *atomic.Int64) {
 	}
 	defer file.Close()
 	size := files.sizes[s.name]
-	w := &walker{source: s, feed: newFeed(ctx, file, size, kept), names: newNames(), texts: newTexts(size)}
-	w.decoder = jsontext.NewDecoder(w.feed, jsontext.AllowDuplicateNames(true)) // names finds them
+	w := &walker{source: s, feed: newFeed(ctx, file, size, rowBytes), names: newNames(), texts: newTexts(size)}
+	w.decoder = jsontext.NewDecoder(w.feed, jsontext.AllowDuplicateNames(true)) // w.names finds duplicates faster
 	err = w.document()
-	if w.feed.settle() > maxKeptBytes || ctx.Err() != nil {
+	if w.feed.addToTotal() > maxKeptBytes || ctx.Err() != nil {
 		return
 	}
 	if err != nil {
@@ -67,11 +67,12 @@ type malformed string
 
 func (m malformed) Error() string { return string(m) }
 
-// explain turns the error that ended a walk into a finding. It leaves out the decoder's own account of the place, which quotes names.
+// explain turns the error that ended a walk into a finding.
+// It leaves out the decoder's own account of the place, which quotes names that may be secret.
 func (w *walker) explain(err error) {
-	offset, code, text := w.decoder.InputOffset(), codeMalformed, cause(err)
+	offset, code, text := w.decoder.InputOffset(), codeMalformed, withoutPath(err)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, text = syntax.ByteOffset, "this is not strict JSON: "+cause(syntax.Err)
+		offset, text = syntax.ByteOffset, "this is not strict JSON: "+withoutPath(syntax.Err)
 	}
 	if limit, ok := errors.AsType[pastLimit](err); ok {
 		code, text = codeLimit, phrase(limit)

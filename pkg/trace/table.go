@@ -82,7 +82,7 @@ func (t *Table[R]) reject(row R, format string, args ...any) {
 func (t *Table[R]) rejectAfter(row R, cause Row) {
 	table, _ := row.identity()
 	row.where().rejected = true
-	t.Findings.after(row, table.code, cause)
+	t.Findings.consequence(row, table.code, cause)
 }
 
 // follow gives the accepted row of target that a field of row names. If there is none, it rejects row.
@@ -113,7 +113,10 @@ func TableName[R Row]() string {
 // source tells the reader to fill the table from its file.
 func (t *Table[R]) source() *source {
 	table, _ := Blank[R]().identity()
-	return &source{name: table.file, code: table.code, own: &t.Findings, tables: map[string]rowSink{table.key: t}, needs: table.key}
+	return &source{
+		name: table.file, code: table.code, findings: &t.Findings,
+		tables: map[string]rowSink{table.key: t}, requiredList: table.key,
+	}
 }
 
 // rowSink is a Table as the reader sees it.
@@ -138,7 +141,7 @@ func (t *Table[R]) add(row Row, claim *name) {
 		t.claims = append(t.claims, successClaim{row.where().index, claim.text})
 	}
 	if len(t.rows) == cap(t.rows) {
-		t.rows = slices.Grow(t.rows, len(t.rows)) // append's smaller steps leave four times the list as garbage
+		t.rows = slices.Grow(t.rows, len(t.rows)) // doubling leaves far less garbage than append's smaller steps
 	}
 	t.rows = append(t.rows, row.(R))
 }

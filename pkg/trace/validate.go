@@ -5,10 +5,12 @@ import (
 	"sync"
 )
 
-// Validate reads the bundle in dir and runs every check. A bundle that is malformed or false gives a blocked record, and no error.
+// Validate reads the bundle in dir and runs every check.
+// A bundle that is malformed or false gives a blocked record, and no error.
 func Validate(ctx context.Context, dir string) (Record, error) { return new(Batch).Validate(ctx, dir) }
 
-// Batch validates bundles for several goroutines, in little more memory than the largest bundle needs. The zero value is ready.
+// Batch validates bundles for several goroutines, in little more memory than the largest bundle needs.
+// The zero value is ready.
 type Batch struct{ large sync.Mutex }
 
 // Validate is the function Validate, except that large bundles take turns.

@@ -8,9 +8,9 @@ import (
 
 // value is a JSON value that has been read. Of an object or a list, only the kind is left.
 type value struct {
-	kind jsontext.Kind
-	text []byte // a number or an unquoted string, until the next read
-	kept string // the string, if it was asked for
+	kind   jsontext.Kind
+	text   []byte // a number or an unquoted string, until the next read
+	stored string // a lasting copy of a string, if one was asked for
 }
 
 // value reads and scans whatever comes next, which is under the name n, into v.
@@ -31,11 +31,11 @@ func (w *walker) value(n *name, keep bool, v *value) error {
 		return nil
 	}
 	slot := w.texts.slot(v.text)
-	if v.kept = *slot; v.kept != string(v.text) {
-		v.kept = w.texts.store(v.text)
-		w.feed.kept += int64(len(v.text))
+	if v.stored = *slot; v.stored != string(v.text) {
+		v.stored = w.texts.store(v.text)
+		w.feed.pendingBytes += int64(len(v.text))
 		if w.scan(n, v.text) {
-			*slot = v.kept
+			*slot = v.stored
 		}
 	}
 	return nil
@@ -66,13 +66,14 @@ func (w *walker) list(n *name, keep bool, each func(value)) error {
 	return w.close()
 }
 
-// scan says whether text may be published.
+// scan records a finding if text holds non-public state, and says whether it holds none.
 func (w *walker) scan(n *name, text []byte) bool {
-	exposure := exposureOf(text)
-	if exposure != "" {
-		w.nonPublic.onFile(w.name, w.line(), codeNonPublic, "%s holds %s; remove it or put a digest in its place", n.text, exposure)
+	nonPublic := nonPublicIn(text)
+	if nonPublic != "" {
+		w.nonPublic.onFile(w.name, w.line(), codeNonPublic, "%s holds %s; remove it or put a digest in its place",
+			n.text, nonPublic)
 	}
-	return exposure == ""
+	return nonPublic == ""
 }
 
 func (w *walker) unquote(quoted []byte) []byte {

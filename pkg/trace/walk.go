@@ -18,14 +18,14 @@ type walker struct {
 	feed    *feed
 	names   names
 	texts   texts
-	first   name // stands before an object's first name
+	first   name // a blank name whose next is the name that an object last started with
 	scratch []byte
 	strings []string
 	// lastList is shared by the rows that repeat it, as verdicts do their rules.
 	lastList []string
 
-	faults    int // counts those that reject a row
-	hasNeeded bool
+	rejections      int // how many findings have rejected a row
+	sawRequiredList bool
 	// claim is the name of a field by which the row being read says that its action succeeded.
 	claim *name
 }
@@ -46,9 +46,9 @@ func (w *walker) document() error {
 		}
 		return malformed("the file must hold one JSON object")
 	}
-	top := object{target: w.head}
-	if w.head.IsValid() {
-		top.schema = schemas()[w.head.Type()]
+	top := object{target: w.topLevel}
+	if w.topLevel.IsValid() {
+		top.schema = schemas()[w.topLevel.Type()]
 	}
 	if err := w.object(&top); err != nil {
 		return err
@@ -58,8 +58,8 @@ func (w *walker) document() error {
 		return malformed("the file must hold one JSON object, but more follows it")
 	case !errors.Is(err, io.EOF):
 		return err
-	case w.needs != "" && !w.hasNeeded:
-		return malformed(message("the file has no list named %s (names match by case)", w.needs))
+	case w.requiredList != "" && !w.sawRequiredList:
+		return malformed(message("the file has no list named %s (names match by case)", w.requiredList))
 	}
 	return nil
 }
@@ -101,10 +101,11 @@ func (w *walker) object(o *object) error {
 		} else if len(w.names.open) > maxOpenNames {
 			return errTooManyNames
 		}
-		if n.exposure != "" {
-			w.nonPublic.onFile(w.name, w.line(), codeNonPublic, "the name %s holds %s; remove it before the bundle is shared", n.text, n.exposure)
+		if n.nonPublic != "" {
+			w.nonPublic.onFile(w.name, w.line(), codeNonPublic,
+				"the name %s holds %s; remove it before the bundle is shared", n.text, n.nonPublic)
 		}
-		if depth == 1 && w.decoder.PeekKind() == '[' && (w.tables[n.text] != nil || rowMarks[n.text] != 0) {
+		if depth == 1 && w.atListOfRows(n) {
 			err = w.rows(n)
 		} else {
 			err = w.member(o, n)
@@ -114,8 +115,13 @@ func (w *walker) object(o *object) error {
 		}
 	}
 	w.names.leave(from)
-	w.judge(o)
+	w.checkObject(o)
 	return w.close()
+}
+
+// atListOfRows says whether the value of the top-level name n, which comes next, is a list of rows.
+func (w *walker) atListOfRows(n *name) bool {
+	return w.decoder.PeekKind() == '[' && (w.tables[n.text] != nil || rowMarks[n.text] != 0)
 }
 
 // rows reads a top-level list whose entries are the rows of a table, or actions or observations in any file.
@@ -124,23 +130,24 @@ func (w *walker) rows(list *name) error {
 		return err
 	}
 	table := w.tables[list.text]
-	w.hasNeeded = w.hasNeeded || list.text == w.needs
+	w.sawRequiredList = w.sawRequiredList || list.text == w.requiredList
 	var rowSchema *schema
 	if table != nil {
 		rowSchema = schemas()[table.rowType()]
 	}
-	room, starts := w.feed.stop-w.decoder.InputOffset(), rowMarks[list.text]
+	// Each row has a size limit of its own, and does not count towards that of the rest of the file.
+	bytesLeft, marks := w.feed.maxOffset-w.decoder.InputOffset(), rowMarks[list.text]
 	for {
 		var err error
-		w.feed.stop = w.decoder.InputOffset() + maxPieceBytes
+		w.feed.maxOffset = w.decoder.InputOffset() + maxPieceBytes
 		switch kind := w.decoder.PeekKind(); {
 		case kind == ']':
-			w.feed.stop = w.decoder.InputOffset() + room
+			w.feed.maxOffset = w.decoder.InputOffset() + bytesLeft
 			return w.close()
 		case kind == '{' && table != nil:
-			err = w.row(table, &object{schema: rowSchema, marks: starts})
+			err = w.row(table, &object{schema: rowSchema, marks: marks})
 		case kind == '{':
-			err = w.object(&object{marks: starts})
+			err = w.object(&object{marks: marks})
 		default:
 			if err = w.value(list, false, &value{}); err == nil && table != nil {
 				err = malformed(message("every row of %s must be an object", list.text))
@@ -155,23 +162,24 @@ func (w *walker) rows(list *name) error {
 func (w *walker) row(table rowSink, o *object) error {
 	pointer := reflect.New(table.rowType())
 	o.target, w.claim = pointer.Elem(), nil
-	faults, own, nonPublic := w.faults, len(w.own.kept), len(w.nonPublic.kept)
+	rejections, own, nonPublic := w.rejections, len(w.findings.kept), len(w.nonPublic.kept)
 	if err := w.object(o); err != nil {
 		return err
 	}
 	row := pointer.Interface().(Row)
-	*row.where() = place{line: int32(o.line), rejected: w.faults > faults}
+	*row.where() = place{line: int32(o.line), rejected: w.rejections > rejections}
 	table.add(row, w.claim)
-	w.feed.kept += int64(o.target.Type().Size()) + rowOverhead
+	w.feed.pendingBytes += int64(o.target.Type().Size()) + rowOverhead
 	// Only now is the row's id known.
-	attribute(w.own.kept[own:], row)
-	attribute(w.nonPublic.kept[nonPublic:], row)
+	setSubject(w.findings.kept[own:], row)
+	setSubject(w.nonPublic.kept[nonPublic:], row)
 	return nil
 }
 
-func attribute(findings []Finding, row Row) {
+// setSubject makes row the subject of findings that were recorded while it was being read.
+func setSubject(findings []Finding, row Row) {
 	for i := range findings {
 		table, id := row.identity()
-		findings[i].SubjectKind, findings[i].SubjectID = table.subject, public(id)
+		findings[i].SubjectKind, findings[i].SubjectID = table.subject, orWithheld(id)
 	}
 }

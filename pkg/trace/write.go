@@ -81,7 +81,8 @@ func tableFile[T any](header record.Header, table *tableKind, rows []T) labelled
 
 // sortedOutcomes makes the file the same whichever checker answered first.
 func sortedOutcomes(outcomes []Outcome) []Outcome {
-	return slices.SortedStableFunc(slices.Values(outcomes), func(a, b Outcome) int { return strings.Compare(a.ID, b.ID) })
+	byID := func(a, b Outcome) int { return strings.Compare(a.ID, b.ID) }
+	return slices.SortedStableFunc(slices.Values(outcomes), byID)
 }
 
 // Write puts a bundle in dir, with its NO_TRAINING_USE.
@@ -93,8 +94,8 @@ func Write(dir string, t Tables) error {
 	return record.WriteFiles(dir, files)
 }
 
-// AddOutcome adds a row to the outcomes of a bundle that Write made, in place of any with its id, and touches no other file.
-// The file is then what Encode gives for those outcomes.
+// AddOutcome adds a row to the outcomes of a bundle that Write made, in place of any with its id.
+// It touches no other file, and this one is then what Encode gives for those outcomes.
 func AddOutcome(dir string, mock bool, outcome Outcome) error {
 	path := filepath.Join(dir, OutcomesFile)
 	file, err := record.Read[outcomesFile](path)
