@@ -88,3 +88,23 @@ func TestSchemaAgreesWithTheValidator(t *testing.T) {
 		}
 	}
 }
+
+func TestManualNamesEveryFileAndField(t *testing.T) {
+	d := &draft{t: t}
+	page, err := os.ReadFile("../../docs/trace.md")
+	d.must(err)
+	var visit func(described object)
+	visit = func(described object) {
+		if items, ok := described["items"].(object); ok {
+			visit(items)
+		}
+		properties, _ := described["properties"].(object)
+		for name, property := range properties {
+			if !strings.Contains(string(page), "`"+name+"`") {
+				t.Errorf("docs/trace.md does not list %s", name)
+			}
+			visit(property.(object))
+		}
+	}
+	visit(schemaDocument(d, ""))
+}
