@@ -17,6 +17,7 @@ func (w *walker) member(o *object, n *name) error {
 	var f *field
 	if o.schema != nil {
 		f = n.fieldIn(o.schema)
+		o.misspelt |= n.misspelt
 	}
 	if f != nil && f.kind == reflect.Slice && w.decoder.PeekKind() == '[' {
 		return w.stringList(o, n, f)
@@ -120,12 +121,16 @@ func (w *walker) checkObject(o *object) {
 	if o.schema == nil {
 		return
 	}
-	missing := o.schema.required &^ o.given
+	missing := (o.schema.required | o.misspelt) &^ o.given
 	if missing == 0 {
 		return
 	}
 	for _, f := range o.schema.fields {
-		if f.bit&missing != 0 {
+		switch {
+		case f.bit&missing == 0:
+		case f.bit&o.misspelt != 0:
+			w.reject(w.code, o.line, f.name, "is spelt another way here, and would be ignored; spell it exactly so")
+		default:
 			w.reject(w.code, o.line, f.name, "is missing, null or blank")
 		}
 	}

@@ -17,9 +17,11 @@ type name struct {
 	denial    bool
 	claimRole claimRole
 
-	// field is the name's meaning in schema, the last in which it was looked up.
-	schema *schema
-	field  *field
+	// field is the name's meaning in schema, the last in which it was looked up. If it has none,
+	// misspelt is the field that may have been meant.
+	schema   *schema
+	field    *field
+	misspelt fieldSet
 
 	remembered bool
 	next       *name // the name that followed this one last time, if that can be known without unquoting
@@ -92,7 +94,10 @@ func newName(text []byte) *name {
 
 func (n *name) fieldIn(s *schema) *field {
 	if n.schema != s {
-		n.schema, n.field = s, s.field(n.text)
+		n.schema, n.field, n.misspelt = s, s.field(n.text), 0
+		if n.field == nil {
+			n.misspelt = s.misspelt(n.text)
+		}
 	}
 	return n.field
 }

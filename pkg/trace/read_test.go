@@ -77,6 +77,22 @@ func TestMalformedFiles(t *testing.T) {
 	})
 }
 
+// Ignoring these would record a mock as real, or pass a screenshot as an oracle.
+func TestOptionalFieldInAnotherStyle(t *testing.T) {
+	catches(t, "holds", map[string]lie{
+		"capital": {top(trace.ManifestFile, "Mock", true), "MANIFEST", `"mock" is spelt another way`},
+		"space":   {set("weed", "ending ", "done_claimed"), "EPISODE", `"ending" is spelt another way`},
+		"camel case": {
+			set("hold.1.change", "oracle_kind", absent{}, "oracleKind", "screenshot"), "STATE_TRANSITION", "spelt",
+		},
+	})
+	passes(t, "holds", map[string]func(*draft){
+		"beside the field":     set("hold.1", "targetRef", "x"),
+		"of another table":     set("hold.1", "Mock", true),
+		"inside another field": set("hold", "more", object{"Ending": "x"}),
+	})
+}
+
 func TestFindingHasItsRowsLine(t *testing.T) {
 	d := fixture(t, "library").set("shelve.2", "affordance_ref", "x")
 	d.replace(trace.ActionsFile, "[", "["+strings.Repeat("\n", 200_000)) // more than the reader takes at once

@@ -18,6 +18,7 @@ type fieldSet uint32
 
 type field struct {
 	name     string
+	letters  string // the name without its underscores
 	index    int
 	bit      fieldSet
 	kind     reflect.Kind
@@ -58,7 +59,8 @@ func newSchema(t reflect.Type) *schema {
 		name, _, _ := strings.Cut(tagged.Tag.Get("json"), ",")
 		options := strings.Split(tagged.Tag.Get("trace"), ",")
 		f := &field{
-			name: name, index: tagged.Index[0], bit: 1 << len(s.fields), kind: tagged.Type.Kind(),
+			name: name, letters: wordSeparators.Replace(name),
+			index: tagged.Index[0], bit: 1 << len(s.fields), kind: tagged.Type.Kind(),
 			nonempty:   slices.Contains(options, "nonempty"),
 			refuseTrue: slices.Contains(options, "false"), refuseFalse: slices.Contains(options, "true"),
 		}
@@ -77,6 +79,20 @@ func (s *schema) field(name string) *field {
 	}
 	return nil
 }
+
+// misspelt gives the bit of the optional field that name spells in another style, as Mock and oracleKind do, or 0.
+// A required field needs no such care, since it is then reported as missing.
+func (s *schema) misspelt(name string) fieldSet {
+	letters := wordSeparators.Replace(name)
+	for _, f := range s.fields {
+		if f.bit&s.required == 0 && strings.EqualFold(letters, f.letters) {
+			return f.bit
+		}
+	}
+	return 0
+}
+
+var wordSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // denialFlags has the name of every flag that must be false in some schema. Such a flag may be true on no object.
 var denialFlags = sync.OnceValue(func() map[string]bool {

@@ -36,7 +36,9 @@ type object struct {
 	schema *schema
 	line   int
 	given  fieldSet
-	marks  mark
+	// misspelt has the optional fields that were given under a name in another style.
+	misspelt fieldSet
+	marks    mark
 }
 
 func (w *walker) document() error {
