@@ -3,6 +3,7 @@ package bedrock
 import (
 	"context"
 	"io"
+	"regexp"
 
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
@@ -20,6 +21,11 @@ type Payload struct {
 	Labels map[string]string
 }
 
+// AWS refuses a call for a label that is longer, or has other characters. No call should be lost to a job's name.
+const maxLabelBytes = 256
+
+var notInLabels = regexp.MustCompile(`[^a-zA-Z0-9 :_@$#=/+,.-]`)
+
 // input is all of the call but its body.
 func (p Payload) input(model string) (*bedrockruntime.InvokeModelInput, error) {
 	// Found only while it is being sent, a body that is too short would pass for a broken connection.
@@ -32,8 +38,13 @@ func (p Payload) input(model string) (*bedrockruntime.InvokeModelInput, error) {
 	if len(p.Labels) == 0 {
 		return input, nil
 	}
-	labels, err := json.Marshal(p.Labels, json.Deterministic(true))
-	input.RequestMetadata = new(string(labels))
+	labels := map[string]string{}
+	for key, value := range p.Labels {
+		value = notInLabels.ReplaceAllString(value, "_")
+		labels[key] = value[max(len(value)-maxLabelBytes, 0):]
+	}
+	encoded, err := json.Marshal(labels, json.Deterministic(true))
+	input.RequestMetadata = new(string(encoded))
 	return input, err
 }
 

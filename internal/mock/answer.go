@@ -16,7 +16,10 @@ const (
 )
 
 // omissions are what a turn can go without.
-var omissions = []string{"thinking", "usage", "input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"}
+var omissions = []string{
+	"thinking", "stop_details",
+	"usage", "input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens",
+}
 
 // response is the body of InvokeModel's answer.
 type response struct {
@@ -27,7 +30,15 @@ type response struct {
 	Content      []block        `json:"content"`
 	StopReason   string         `json:"stop_reason"`
 	StopSequence *string        `json:"stop_sequence"`
+	StopDetails  *stopDetails   `json:"stop_details,omitzero"`
 	Usage        map[string]int `json:"usage,omitzero"`
+}
+
+// stopDetails say why the model refused.
+type stopDetails struct {
+	Type        string `json:"type"`
+	Category    string `json:"category"`
+	Explanation string `json:"explanation"`
 }
 
 type block struct {
@@ -40,16 +51,29 @@ type block struct {
 	Input     map[string]any `json:"input,omitzero"`
 }
 
-func (t turn) answer(request *messages.Request, conversation int64, input messages.Input) response {
-	id := fmt.Sprintf("%08d_%03d", conversation, request.Call)
+func (t turn) answer(request *messages.Request, episode int64, input messages.Input) response {
+	id := fmt.Sprintf("%08d_%03d", episode, request.Step)
 	written := min(cmp.Or(t.outputTokens, defaultOutputTokens), request.MaxTokens)
 	answer := response{
-		ID: "msg_mock_" + id, Type: "message", Role: "assistant", Model: "claude-opus-5-5",
+		ID: "msg_mock_" + id, Type: "message", Role: "assistant", Model: request.Model.Name,
 		StopReason: t.stop(request.MaxTokens), Usage: t.usage(input, written),
 	}
-	if !slices.Contains(t.without, "thinking") {
-		// Empty, as the real model's can be: a client that drops the empty string is then refused.
-		answer.Content = append(answer.Content, block{Type: "thinking", Thinking: new(""), Signature: request.Sign("", written)})
+	refused := answer.StopReason == "refusal"
+	if refused && !slices.Contains(t.without, "stop_details") {
+		answer.StopDetails = &stopDetails{
+			Type: "refusal", Category: cmp.Or(t.stopDetails.Category, "cyber"),
+			Explanation: cmp.Or(t.stopDetails.Explanation, "The scenario has the model decline this request."),
+		}
+	}
+	refusedAtOnce := refused && t.text == "" && len(t.actions) == 0
+	if request.Thinks && !refusedAtOnce && !slices.Contains(t.without, "thinking") {
+		// Empty unless it is asked for, as the real model's is: a client that drops the empty string is then refused.
+		thinking := ""
+		if request.Summarizes {
+			thinking = cmp.Or(t.thinking, fmt.Sprintf("This is step %d of the scenario.", request.Step))
+		}
+		signature := request.Sign(thinking, written)
+		answer.Content = append(answer.Content, block{Type: "thinking", Thinking: &thinking, Signature: signature})
 	}
 	if t.text != "" {
 		answer.Content = append(answer.Content, block{Type: "text", Text: t.text})
@@ -61,6 +85,14 @@ func (t turn) answer(request *messages.Request, conversation int64, input messag
 		})
 	}
 	return answer
+}
+
+// sound is the turn without a stop reason that contradicts its content.
+func (t turn) sound() turn {
+	if t.stopReason == "tool_use" && len(t.actions) == 0 || t.stopReason == "end_turn" && len(t.actions) > 0 {
+		t.stopReason = ""
+	}
+	return t
 }
 
 func (t turn) stop(maxTokens int) string {
@@ -95,13 +127,16 @@ func aim(action map[string]any, from, to image.Point) map[string]any {
 		return action
 	}
 	aimed := maps.Clone(action)
-	for _, key := range []string{"coordinate", "start_coordinate"} {
-		if pair, _ := action[key].([]any); len(pair) == 2 {
-			x, xIsInt := pair[0].(int)
-			y, yIsInt := pair[1].(int)
-			if xIsInt && yIsInt {
-				aimed[key] = []int{x * to.X / from.X, y * to.Y / from.Y}
+	for key, length := range map[string]int{"coordinate": 2, "start_coordinate": 2, "region": 4} {
+		given, _ := action[key].([]any)
+		var scaled []int
+		for i, value := range given {
+			if n, isInt := value.(int); isInt {
+				scaled = append(scaled, []int{n * to.X / from.X, n * to.Y / from.Y}[i%2])
 			}
+		}
+		if len(given) == length && len(scaled) == length {
+			aimed[key] = scaled
 		}
 	}
 	return aimed

@@ -73,7 +73,7 @@ func TestInvokeRefuses(t *testing.T) {
 		"signature we calculated does not match": func(c call) {
 			c.APIOptions = append(c.APIOptions, func(s *middleware.Stack) error { return s.Initialize.Add(wrongHash, middleware.Before) })
 		},
-		"model identifier is invalid": func(c call) { c.ModelId = aws.String("global.anthropic.claude-opus-5-5") },
+		"model identifier is invalid": func(c call) { c.ModelId = aws.String("anthropic.claude-opus-5-5") },
 		"Accept headers":              func(c call) { c.Accept = nil },
 		"input is too long":           func(c call) { c.Body = append(c.Body, bytes.Repeat([]byte(" "), 20_000_001-len(c.Body))...) },
 		"not valid JSON":              func(c call) { c.Body = c.Body[:len(c.Body)-1] },
@@ -130,11 +130,12 @@ func TestWatchSeesTheExactBodies(t *testing.T) {
 
 func TestModelFaultsStrikeTheirCall(t *testing.T) {
 	for kind, words := range map[string]string{
-		"throttling": "StatusCode: 429, RequestID: mock, ThrottlingException", "quota_exceeded": "ServiceQuotaExceededException",
+		"throttling": "StatusCode: 429, RequestID: mock-00000004, ThrottlingException", "quota_exceeded": "ServiceQuotaExceededException",
 		"access_denied": "AccessDeniedException: User: arn:aws:sts::123456789012:assumed-role/", "expired_token": "ExpiredTokenException",
 		"not_found": "ResourceNotFoundException", "validation": "ValidationException", "model_not_ready": "ModelNotReadyException",
 		"model_timeout": "ModelTimeoutException", "model_error": "ModelErrorException", "internal_error": "InternalServerException",
 		"service_unavailable": "ServiceUnavailableException", "dropped_connection": "EOF", "cut_off_body": "unexpected EOF",
+		"overloaded": "StatusCode: 529", "daily_quota": "ThrottlingException: Too many tokens per day",
 		"not_json": "invalid character '<'", "hang": "deadline exceeded",
 	} {
 		server := mocktest.Start(t, fmt.Sprintf("faults: [{call: 2, kind: %s}]", kind))

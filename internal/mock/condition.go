@@ -17,9 +17,10 @@ type condition struct {
 	salt        int      // keeps one condition's draws apart from another's
 }
 
-// subject is what a condition knows of a call. STS and the desktops know no instruction or effort.
+// subject is what a condition knows of a call. STS and the desktops know none of it.
 type subject struct {
 	instruction, effort string
+	send                int
 }
 
 func (c condition) describes(seed int, s subject) bool {

@@ -42,8 +42,8 @@ func (s *Server) Exports() []string {
 	return []string{"AWS_ENDPOINT_URL=" + s.URL, "AWS_ACCESS_KEY_ID=" + madeUpKey, "AWS_SECRET_ACCESS_KEY=" + madeUpSecret}
 }
 
-// caller is who signed a request.
-type caller struct{ account string }
+// caller is who signed a request, and for which region.
+type caller struct{ account, region string }
 
 var authorization = regexp.MustCompile(
 	`^AWS4-HMAC-SHA256 Credential=([^/]+)/\d{8}/([^/]+)/([^/]+)/aws4_request, ?SignedHeaders=([^,]+), ?Signature=([0-9a-f]{64})$`)
@@ -62,14 +62,14 @@ func authenticate(r *http.Request, body []byte, service string) (caller, error) 
 	}
 	account, ours := strings.CutPrefix(key, madeUpKey)
 	if !ours {
-		return caller{defaultAccount}, nil
+		return caller{defaultAccount, region}, nil
 	}
 	again, sum := withOnly(r, strings.Split(signedHeaders, ";")), sha256.Sum256(body)
 	err = v4.NewSigner().SignHTTP(r.Context(), madeUp(account), again, hex.EncodeToString(sum[:]), service, region, signedAt)
 	if err != nil || !strings.HasSuffix(signatureOf(again), signature) {
 		return caller{}, errors.New("the request signature we calculated does not match the signature you provided")
 	}
-	return caller{cmp.Or(account, defaultAccount)}, nil
+	return caller{cmp.Or(account, defaultAccount), region}, nil
 }
 
 func signatureOf(r *http.Request) string { return r.Header.Get("Authorization") }

@@ -6,21 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 )
-
-// fault is something that goes wrong at some calls.
-type fault struct {
-	at      Place
-	kind    string
-	call    int // 0: any call
-	times   int // 0: every time
-	when    condition
-	message string
-}
-
-// tally counts, for one fault, the calls that it could have struck and those that it was drawn for.
-type tally struct{ seen, drawn atomic.Int64 }
 
 // Faults other than an error from AWS.
 const (
@@ -45,6 +31,8 @@ func (e awsError) saying(message string) awsError {
 	return e
 }
 
+const statusOverloaded = 529
+
 var bedrockErrors = map[string]awsError{
 	"throttling":          {http.StatusTooManyRequests, "ThrottlingException", "Too many requests, please wait before trying again."},
 	"quota_exceeded":      {http.StatusBadRequest, "ServiceQuotaExceededException", "The request exceeds the service quota of the account."},
@@ -57,6 +45,8 @@ var bedrockErrors = map[string]awsError{
 	"model_error":         {http.StatusFailedDependency, "ModelErrorException", "The model failed to process the request."},
 	internalError:         {http.StatusInternalServerError, "InternalServerException", "The server met an internal error."},
 	"service_unavailable": {http.StatusServiceUnavailable, "ServiceUnavailableException", "The service is unavailable."},
+	"overloaded":          {statusOverloaded, "overloaded_error", "Overloaded"},
+	"daily_quota":         {http.StatusTooManyRequests, "ThrottlingException", "Too many tokens per day, please wait before trying again."},
 }
 
 var stsErrors = map[string]awsError{
@@ -78,20 +68,6 @@ func kindsAt(place Place) []string {
 		kinds = []string{internalError, damagedPNG, wrongSize}
 	}
 	return append(kinds, hang, dropped, cutOff, notJSON)
-}
-
-// faultAt gives the first fault that strikes a call, or the zero fault.
-func (s *Server) faultAt(place Place, call int, about subject) fault {
-	for i, f := range s.scenario.faults {
-		if f.at != place || f.call != 0 && f.call != call || !f.when.describes(s.scenario.seed, about) {
-			continue
-		}
-		tally := &s.tallies[i]
-		if f.when.lucky(s.scenario.seed, tally.seen.Add(1)) && (f.times == 0 || tally.drawn.Add(1) <= int64(f.times)) {
-			return f
-		}
-	}
-	return fault{}
 }
 
 // breakWire acts out the faults that any server can have, and says whether it has dealt with the request.

@@ -21,7 +21,7 @@ const (
 	maxCalls           = 10_000
 	maxOutputTokens    = 1_000_000
 	maxScreenshotBytes = 32 << 20
-	maxLatency         = time.Hour
+	maxDuration        = time.Hour
 )
 
 // LoadScenario reads a scenario file. What the file leaves out is as in DefaultScenario.
@@ -56,7 +56,7 @@ func (l *loader) load(top *source.Node) {
 		"binding":           func(n *source.Node) { s.rules.Binding = l.flag(n) },
 		"cases":             func(n *source.Node) { s.cases = list(l.reader, n, "cases", l.branch) },
 		"faults":            func(n *source.Node) { s.faults = list(l.reader, n, "faults", l.fault) },
-		"latency":           func(n *source.Node) { s.latency = l.latency(n) },
+		"latency":           func(n *source.Node) { s.latency = l.duration(n) },
 		"max_images":        func(n *source.Node) { s.rules.MaxImages = l.whole(n, 1, s.rules.MaxImages) },
 		"max_request_bytes": func(n *source.Node) { s.maxRequestBytes = l.whole(n, 1, maxBodyBytes) },
 		"preflight":         func(n *source.Node) { s.preflight = l.turns(n) },
@@ -76,12 +76,12 @@ func (l *loader) screen(n *source.Node) image.Point {
 	return screen
 }
 
-func (l *loader) latency(n *source.Node) time.Duration {
-	latency, err := time.ParseDuration(n.Text)
-	if err != nil || latency < 0 || latency > maxLatency {
+func (l *loader) duration(n *source.Node) time.Duration {
+	duration, err := time.ParseDuration(n.Text)
+	if err != nil || duration < 0 || duration > maxDuration {
 		l.problem(n.Pos, "%q should be a time with its unit, such as 1s or 250ms, of at most an hour", n.Text)
 	}
-	return latency
+	return duration
 }
 
 func (l *loader) turns(n *source.Node) []turn { return list(l.reader, n, "the turns", l.turn) }
@@ -93,12 +93,25 @@ func (l *loader) turn(n *source.Node) turn {
 		"actions":       func(n *source.Node) { t.actions = list(l.reader, n, "actions", l.action) },
 		"output_tokens": func(n *source.Node) { t.outputTokens = l.whole(n, 1, maxOutputTokens) },
 		"repeat":        func(n *source.Node) { t.repeat = l.whole(n, 1, maxCalls) },
+		"stop_details":  func(n *source.Node) { t.stopDetails = l.stopDetails(n) },
 		"stop_reason":   func(n *source.Node) { t.stopReason = l.text(n) },
 		"text":          func(n *source.Node) { t.text = l.text(n) },
+		"thinking":      func(n *source.Node) { t.thinking = l.text(n) },
 		"tool":          func(n *source.Node) { t.tool = l.text(n) },
 		"without":       func(n *source.Node) { t.without = list(l.reader, n, "without", omission) },
 	})
+	if t.stopDetails != (stopDetails{}) && t.stopReason != "refusal" {
+		l.problem(n.Pos, "only a refusal has stop_details; add stop_reason: refusal")
+	}
 	return t
+}
+
+func (l *loader) stopDetails(n *source.Node) (details stopDetails) {
+	l.fields(n, "stop_details", keys{
+		"category":    func(n *source.Node) { details.Category = l.text(n) },
+		"explanation": func(n *source.Node) { details.Explanation = l.text(n) },
+	})
+	return details
 }
 
 func (l *loader) branch(n *source.Node) (b branch) {
@@ -123,35 +136,6 @@ func (l *loader) condition(n *source.Node) condition {
 		"share":       func(n *source.Node) { c.share = l.fraction(n) },
 	})
 	return c
-}
-
-var places = []string{"sts", "preflight", "episode", "screenshot", "action", "command"}
-
-func (l *loader) fault(n *source.Node) fault {
-	f, before := fault{at: AtEpisode}, len(l.mistakes)
-	l.fields(n, "a fault", keys{
-		"at":      func(n *source.Node) { f.at = Place(l.choice(n, "a place for a fault", places)) },
-		"call":    func(n *source.Node) { f.call = l.whole(n, 1, maxCalls) },
-		"kind":    func(n *source.Node) { f.kind = l.kind(n, f.at) },
-		"message": func(n *source.Node) { f.message = l.text(n) },
-		"times":   func(n *source.Node) { f.times = l.whole(n, 1, math.MaxInt32) },
-		"when":    func(n *source.Node) { f.when = l.condition(n) },
-	})
-	switch {
-	case len(l.mistakes) > before:
-	case f.kind == "":
-		l.problem(n.Pos, "a fault needs a kind; choose from %s", plain.List(kindsAt(f.at)))
-	case f.at != AtEpisode && f.at != AtPreflight && (f.when.instruction != "" || f.when.effort != "" || f.when.share != nil):
-		l.problem(n.Pos, "only the model is told the instruction and effort, so a fault at %s can have no condition but chance", f.at)
-	}
-	return f
-}
-
-func (l *loader) kind(n *source.Node, at Place) string {
-	if !slices.Contains(places, string(at)) {
-		return n.Text // the place has been reported, and says which kinds there are
-	}
-	return l.choice(n, "a kind of fault at "+string(at), kindsAt(at))
 }
 
 // screenshots lists a folder's PNG files by name, and passes over all else.

@@ -29,6 +29,7 @@ type Scenario struct {
 type Received struct {
 	At            Place
 	Authorization string
+	Labels        map[string]string // the request metadata of a call to the model
 	Body          []byte
 }
 
@@ -48,10 +49,12 @@ const (
 // turn is one answer of the model.
 type turn struct {
 	text         string
+	thinking     string
 	tool         string
 	actions      []map[string]any // each is a tool_use block's input, as the scenario has it
 	aimedAt      image.Point      // the screen that the coordinates are for; zero sends them unchanged
 	stopReason   string
+	stopDetails  stopDetails
 	outputTokens int
 	without      []string // parts of the response to leave out
 	repeat       int
@@ -82,10 +85,10 @@ func DefaultScenario() Scenario {
 	}
 }
 
-// turnAt gives the turn of a call, counted from 1, or afterwards if the turns end before it.
-func turnAt(turns []turn, call int, afterwards turn) turn {
+// turnAt gives the turn of a step, counted from 1, or afterwards if the turns end before it.
+func turnAt(turns []turn, step int, afterwards turn) turn {
 	for _, t := range turns {
-		if call -= max(t.repeat, 1); call <= 0 {
+		if step -= max(t.repeat, 1); step <= 0 {
 			return t
 		}
 	}

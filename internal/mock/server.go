@@ -41,8 +41,10 @@ type Server struct {
 	cache    messages.Cache
 	pictures pictures
 	slots    sync.Map // the desktops, by the name in their URL; "" is the one at URL itself
+	labelled sync.Map // the numbers of episodes, by their label
 
-	stsCalls, conversations, desktops atomic.Int64
+	stsCalls, episodes, desktops, requestIDs atomic.Int64
+	skipped                                  atomic.Int64 // nanoseconds
 }
 
 // Start serves the scenario at address, which must be on the loopback interface. "" is AnyPort.
@@ -93,8 +95,8 @@ var ErrAddress = errors.New("is not a port on the loopback interface, and the mo
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /{$}", withBody(s.callerIdentity))
-	mux.HandleFunc("POST /model/{model}/invoke", withBody(s.invoke))
+	mux.HandleFunc("POST /{$}", s.withRequestID(withBody(s.callerIdentity)))
+	mux.HandleFunc("POST /model/{model}/invoke", s.withRequestID(withBody(s.invoke)))
 	for _, base := range []string{"", "/desktops/{slot}"} {
 		mux.HandleFunc("GET "+base+"/platform", s.withSlot(platform))
 		mux.HandleFunc("GET "+base+"/screenshot", s.withSlot(s.screenshot))
@@ -104,6 +106,15 @@ func (s *Server) routes() http.Handler {
 		w.Header().Set("Cuaplan-Mock", "1")
 		mux.ServeHTTP(w, r)
 	})
+}
+
+const requestIDHeader = "X-Amzn-Requestid"
+
+func (s *Server) withRequestID(handle http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set(requestIDHeader, fmt.Sprintf("mock-%08d", s.requestIDs.Add(1)))
+		handle(w, r)
+	}
 }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -125,7 +136,8 @@ func withBody(handle func(w http.ResponseWriter, r *http.Request, body []byte)) 
 
 func (s *Server) watch(at Place, r *http.Request, body []byte) {
 	if s.scenario.Watch != nil {
-		s.scenario.Watch(Received{At: at, Authorization: signatureOf(r), Body: bytes.Clone(body)})
+		labelled, _ := labelsOf(r)
+		s.scenario.Watch(Received{At: at, Authorization: signatureOf(r), Labels: labelled, Body: bytes.Clone(body)})
 	}
 }
 

@@ -23,16 +23,18 @@ func arnOf(principal, account string) string {
 const (
 	identityXML = `<GetCallerIdentityResponse xmlns="https://sts.amazonaws.com/doc/2011-06-15/"><GetCallerIdentityResult>` +
 		`<Arn>%s</Arn><UserId>MOCKUSER</UserId><Account>%s</Account></GetCallerIdentityResult>` +
-		`<ResponseMetadata><RequestId>mock</RequestId></ResponseMetadata></GetCallerIdentityResponse>`
+		`<ResponseMetadata><RequestId>%s</RequestId></ResponseMetadata></GetCallerIdentityResponse>`
 	errorXML = `<ErrorResponse xmlns="https://sts.amazonaws.com/doc/2011-06-15/">` +
-		`<Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error><RequestId>mock</RequestId></ErrorResponse>`
+		`<Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error><RequestId>%s</RequestId></ErrorResponse>`
 )
 
 func (s *Server) callerIdentity(w http.ResponseWriter, r *http.Request, body []byte) {
 	s.watch(AtSTS, r, body)
 	who, err := authenticate(r, body, "sts")
+	id := w.Header().Get(requestIDHeader)
 	refuse := func(e awsError) {
-		send(w, e.status, "text/xml", fmt.Appendf(nil, errorXML, e.name, html.EscapeString(s.quoteCaller(e.message, who))))
+		message := html.EscapeString(s.quoteCaller(e.message, who))
+		send(w, e.status, "text/xml", fmt.Appendf(nil, errorXML, e.name, message, id))
 	}
 	if err != nil {
 		refuse(awsError{http.StatusForbidden, "SignatureDoesNotMatch", err.Error()})
@@ -43,10 +45,11 @@ func (s *Server) callerIdentity(w http.ResponseWriter, r *http.Request, body []b
 		return
 	}
 	fault := s.faultAt(AtSTS, int(s.stsCalls.Add(1)), subject{})
+	fault.askToWait(w)
 	if e, ok := stsErrors[fault.kind]; ok {
 		refuse(e.saying(fault.message))
 	} else if !breakWire(w, r, fault) {
-		arn := arnOf(s.scenario.principal, who.account)
-		send(w, http.StatusOK, "text/xml", fmt.Appendf(nil, identityXML, html.EscapeString(arn), html.EscapeString(who.account)))
+		arn := html.EscapeString(arnOf(s.scenario.principal, who.account))
+		send(w, http.StatusOK, "text/xml", fmt.Appendf(nil, identityXML, arn, html.EscapeString(who.account), id))
 	}
 }

@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	maxMarkers     = 4
-	lookback       = 20 // blocks that a marker checks for an earlier write, its own first
-	minCacheTokens = 512
+	maxMarkers = 4
+	lookback   = 20 // blocks that a marker checks for an earlier write, its own first
 )
 
 type marker struct {
@@ -57,7 +56,7 @@ func (c *Cache) Charge(r *Request, now time.Time) Input {
 	var marked []prefix
 	read, covered := 0, 0
 	for i, p := range prefixes {
-		if p.marker != nil && p.tokens >= minCacheTokens {
+		if p.marker != nil && p.tokens >= r.Model.minCacheTokens {
 			marked, covered = append(marked, p), p.tokens
 			read = max(read, c.read(prefixes[max(0, i+1-lookback):i+1], now))
 		}

@@ -3,7 +3,9 @@ package messages
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -35,6 +37,18 @@ func checkConversation(messages []message) error {
 		asked = m.toolUses()
 	}
 	return nil
+}
+
+var stepsTaken = regexp.MustCompile(`^You have taken (\d{1,6}) steps? so far\.`)
+
+// opening reads a first message: its instruction, and how many steps earlier conversations of the episode took.
+func (m message) opening() (instruction string, taken int) {
+	texts := slices.DeleteFunc(slices.Clone(m.Content), func(b block) bool { return b.Type != "text" })
+	texts = append(texts, block{}, block{})
+	if found := stepsTaken.FindStringSubmatch(texts[1].Text); found != nil {
+		taken, _ = strconv.Atoi(found[1])
+	}
+	return texts[0].Text, taken
 }
 
 func (m message) toolUses() []string {

@@ -58,8 +58,8 @@ func (p *picture) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	return nil
 }
 
-func (p picture) tokens() int {
-	return ((p.size.X + patchSide - 1) / patchSide) * ((p.size.Y + patchSide - 1) / patchSide)
+func patches(size image.Point) int {
+	return ((size.X + patchSide - 1) / patchSide) * ((size.Y + patchSide - 1) / patchSide)
 }
 
 func (c content) images() []*source {

@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	contextTokens = 1_000_000
 	bytesPerToken = 4   // the real tokenizer is not public
 	toolTokens    = 735 // the mock's figure for the computer tool's definition
 )
@@ -26,27 +25,28 @@ type prefix struct {
 
 // prompt is a request as the model reads it: the tool, the system prompt, then each block of each message.
 type prompt struct {
+	model    Model
 	prefixes []prefix
 	markers  []*marker
 }
 
 func (p *prompt) whole() prefix { return p.prefixes[len(p.prefixes)-1] }
 
-func readPrompt(b body, binding bool) (prompt, error) {
-	p := prompt{prefixes: []prefix{{}}}
+func readPrompt(b body, model Model, binding bool) (prompt, error) {
+	p := prompt{model: model, prefixes: []prefix{{}}}
 	tool := b.Tools[0]
-	definition := fmt.Sprint(tool.Type, tool.Name, tool.Width, tool.Height)
+	definition := fmt.Sprint(model.Name, tool.Type, tool.Name, tool.Width, tool.Height, tool.Zoom)
 	p.add("tools", block{Text: definition, Marker: tool.Marker}, toolTokens)
 	for _, block := range b.System {
-		p.add("system", block, block.tokens())
+		p.add("system", block, block.tokens(model))
 	}
 	for i, m := range b.Messages {
 		if err := p.addMessage(m, binding); err != nil {
 			return p, fmt.Errorf("messages.%d.%w", i, err)
 		}
 	}
-	if tokens := p.whole().tokens; tokens > contextTokens {
-		return p, fmt.Errorf("prompt is too long: %d tokens > %d maximum", tokens, contextTokens)
+	if tokens := p.whole().tokens; tokens > model.contextTokens {
+		return p, fmt.Errorf("prompt is too long: %d tokens > %d maximum", tokens, model.contextTokens)
 	}
 	if len(p.markers) > maxMarkers {
 		return p, fmt.Errorf("a maximum of %d blocks with cache_control may be provided. Found %d", maxMarkers, len(p.markers))
@@ -69,7 +69,7 @@ func (p *prompt) addMessage(m message, binding bool) error {
 			}
 			tokens, signed = written, true
 		} else if !signed {
-			tokens = b.tokens()
+			tokens = b.tokens(p.model)
 		}
 		p.add(m.Role, b, tokens)
 	}
@@ -100,7 +100,7 @@ func (p *prompt) takeMarkers(b block) block {
 	return b
 }
 
-func (b block) tokens() int {
+func (b block) tokens(model Model) int {
 	size := len(b.Text)
 	if b.Input != nil {
 		input, _ := json.Marshal(b.Input) // what was parsed can be written
@@ -108,10 +108,10 @@ func (b block) tokens() int {
 	}
 	tokens := (size + bytesPerToken - 1) / bytesPerToken
 	if b.Source != nil {
-		tokens += b.Source.Data.tokens()
+		tokens += patches(model.seen(b.Source.Data.size))
 	}
 	for _, inner := range b.Content {
-		tokens += inner.tokens()
+		tokens += inner.tokens(model)
 	}
 	return tokens
 }

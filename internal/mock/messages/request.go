@@ -1,5 +1,5 @@
-// Package messages judges a Messages request as Bedrock is documented to: the pins, the structure of
-// the conversation, the limits, the thinking-block binding and the prompt cache.
+// Package messages judges a Messages request as Bedrock is documented to: the model's settings, the
+// structure of the conversation, the limits, the thinking-block binding and the prompt cache.
 //
 // Start at Parse. It shares no code with the client that it judges, so that one mistake cannot hide in both.
 // An error's text is the message of a ValidationException.
@@ -16,18 +16,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Model is the only model that is served.
-const Model = "us.anthropic.claude-opus-5-5"
-
-const (
-	version  = "bedrock-2023-05-31"
-	beta     = "computer-use-2025-11-24"
-	toolType = "computer_20251124"
-)
-
-// Efforts are the values of output_config.effort.
-var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
-
 // Rules are what differs from one account to another.
 type Rules struct {
 	Binding   bool // whether a rewritten history is refused
@@ -36,13 +24,17 @@ type Rules struct {
 
 // Request is a request that was accepted.
 type Request struct {
+	Model     Model
 	Effort    string
 	MaxTokens int
-	Screen    image.Point
-	Opening   string // the text of the first message
-	Call      int    // which call of its conversation this is, from 1
-	FirstTool string // the id of the first tool_use block, if there is one
-	prompt    prompt
+	// Thinks says that the answer has a thinking block, and Summarizes that the block has text.
+	Thinks, Summarizes bool
+	// Screen is the display at the size at which the model sees it.
+	Screen      image.Point
+	Instruction string // the first text of the first message
+	Step        int    // which step of its episode this asks for, from 1
+	FirstTool   string // the id of the first tool_use block, if there is one
+	prompt      prompt
 }
 
 type body struct {
@@ -54,6 +46,7 @@ type body struct {
 	Output    struct {
 		Effort string `json:"effort"`
 	} `json:"output_config"`
+	Thinking *thinking `json:"thinking"`
 	Messages []message `json:"messages"`
 }
 
@@ -62,6 +55,7 @@ type tool struct {
 	Name   string  `json:"name"`
 	Width  int     `json:"display_width_px"`
 	Height int     `json:"display_height_px"`
+	Zoom   bool    `json:"enable_zoom"`
 	Marker *marker `json:"cache_control,omitzero"`
 }
 
@@ -98,30 +92,30 @@ func (c *content) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 }
 
 // Parse reads a request's body and refuses it if the endpoint would. It keeps no part of data.
-func Parse(data []byte, rules Rules) (*Request, error) {
+func Parse(data []byte, model Model, rules Rules) (*Request, error) {
 	var b body
 	if err := json.Unmarshal(data, &b, json.RejectUnknownMembers(true)); err != nil {
 		return nil, malformed(err)
 	}
-	if err := b.checkPins(); err != nil {
+	if err := b.checkSettings(model); err != nil {
 		return nil, err
 	}
 	if err := checkConversation(b.Messages); err != nil {
 		return nil, err
 	}
-	if err := checkImages(b.Messages, rules.MaxImages); err != nil {
+	if err := checkImages(b.Messages, min(rules.MaxImages, model.images)); err != nil {
 		return nil, err
 	}
-	prompt, err := readPrompt(b, rules.Binding)
+	prompt, err := readPrompt(b, model, rules.Binding)
 	if err != nil {
 		return nil, err
 	}
+	instruction, taken := b.Messages[0].opening()
 	request := &Request{
-		Effort: b.Output.Effort, MaxTokens: b.MaxTokens, Screen: image.Pt(b.Tools[0].Width, b.Tools[0].Height),
-		Call: len(b.Messages)/2 + 1, prompt: prompt,
-	}
-	for _, block := range b.Messages[0].Content {
-		request.Opening += block.Text
+		Model: model, Effort: b.Output.Effort, MaxTokens: b.MaxTokens,
+		Thinks: b.Thinking != nil || model.thinksUnasked, Summarizes: b.summarizes(model),
+		Screen:      model.seen(image.Pt(b.Tools[0].Width, b.Tools[0].Height)),
+		Instruction: instruction, Step: taken + len(b.Messages)/2 + 1, prompt: prompt,
 	}
 	if len(b.Messages) > 1 {
 		if ids := b.Messages[1].toolUses(); len(ids) > 0 {
@@ -141,24 +135,4 @@ func malformed(err error) error {
 		return fmt.Errorf("%s: Extra inputs are not permitted", place)
 	}
 	return fmt.Errorf("malformed input request: %q holds the wrong kind of value", place)
-}
-
-func (b body) checkPins() error {
-	switch {
-	case b.Version != version:
-		return fmt.Errorf("anthropic_version: Input should be %q", version)
-	case !slices.Equal(b.Beta, []string{beta}):
-		return fmt.Errorf("anthropic_beta: Input should be [%q]", beta)
-	case b.MaxTokens < 1:
-		return errors.New("max_tokens: Input should be at least 1")
-	case !slices.Contains(Efforts, b.Output.Effort):
-		return fmt.Errorf("output_config.effort: Input should be one of %q", Efforts)
-	case len(b.Tools) != 1 || b.Tools[0].Type != toolType || b.Tools[0].Name != "computer":
-		return fmt.Errorf("tools: Input should be one tool of type %q named \"computer\"", toolType)
-	case b.Tools[0].Width < 1 || b.Tools[0].Height < 1:
-		return errors.New("tools.0: display_width_px and display_height_px should be at least 1")
-	case slices.ContainsFunc(b.System, func(b block) bool { return b.Type != "text" }):
-		return errors.New("system: Input should be text")
-	}
-	return nil
 }

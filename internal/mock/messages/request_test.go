@@ -13,7 +13,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var usual = Rules{Binding: true, MaxImages: 600}
+var (
+	usual = Rules{Binding: true, MaxImages: 600}
+	opus  = models[0]
+)
 
 const mark = `"cache_control":{"type":"ephemeral"},`
 
@@ -36,7 +39,7 @@ func user(blocks ...string) string {
 
 func parse(t testing.TB, body string) *Request {
 	t.Helper()
-	r, err := Parse([]byte(body), usual)
+	r, err := Parse([]byte(body), opus, usual)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +66,7 @@ func conversation(t testing.TB, picture string, calls int, marked ...int) []stri
 
 func wantRefusal(t *testing.T, body string, rules Rules, words string) {
 	t.Helper()
-	if _, err := Parse([]byte(body), rules); err == nil || !strings.HasSuffix(err.Error(), words) && !strings.Contains(err.Error(), words+" ") {
+	if _, err := Parse([]byte(body), opus, rules); err == nil || !strings.HasSuffix(err.Error(), words) && !strings.Contains(err.Error(), words+" ") {
 		t.Errorf("want a refusal with %q, got %v", words, err)
 	}
 }
@@ -95,7 +98,7 @@ func TestEachRuleRefuses(t *testing.T) {
 		{`"max_tokens":100,`, "", "max_tokens:"},
 		{`"max_tokens":100`, `"max_tokens":"100"`, `"max_tokens" holds the wrong kind of value`},
 		{"{", `{"model":"x",`, "model" + extra},
-		{"{", `{"thinking":{},`, "thinking" + extra},
+		{"{", `{"thinking":{},`, "thinking.type:"},
 		{"{", `{"tool_choice":{},`, "tool_choice" + extra},
 		{"{", "{" + mark, "cache_control" + extra},
 		{`"role":"assistant"`, `"role":"user"`, "roles must alternate"},
@@ -136,7 +139,7 @@ func TestWhatTheBindingIgnores(t *testing.T) {
 		edited(t, body, `"max_tokens":100`, `"max_tokens":7`),
 		edited(t, body, `"Be brief."`, `[{"type":"text","text":"Be brief."}]`),
 	} {
-		if r := parse(t, same); r.Call != 3 || r.Opening != "Rename <it>." || r.FirstTool != "t2" {
+		if r := parse(t, same); r.Step != 3 || r.Instruction != "Rename <it>." || r.FirstTool != "t2" {
 			t.Errorf("read as %+v", r)
 		}
 	}
@@ -144,7 +147,7 @@ func TestWhatTheBindingIgnores(t *testing.T) {
 
 func TestAnOlderAccountRefusesOnlyADamagedSignature(t *testing.T) {
 	body, older := conversation(t, imageBlock(2, 2, 0), 2)[1], Rules{MaxImages: 600}
-	if _, err := Parse([]byte(edited(t, body, "Rename", "Delete")), older); err != nil {
+	if _, err := Parse([]byte(edited(t, body, "Rename", "Delete")), opus, older); err != nil {
 		t.Error(err)
 	}
 	wantRefusal(t, edited(t, body, `"signature":"`, `"signature":"AAAA`), older, damaged)
@@ -171,7 +174,7 @@ func TestLimitsHoldAtTheirEdges(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(conversation(f, imageBlock(2, 2, 0), 2, 2)[1])
 	f.Fuzz(func(t *testing.T, body string) {
-		if r, err := Parse([]byte(body), usual); err == nil {
+		if r, err := Parse([]byte(body), opus, usual); err == nil {
 			if input := new(Cache).Charge(r, start); input.Read != 0 || input.Plain < 0 || input.Plain+input.Written < toolTokens {
 				t.Errorf("an empty cache gives %+v", input)
 			}
