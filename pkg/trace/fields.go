@@ -29,13 +29,15 @@ func (w *walker) member(o *object, n *name) error {
 	if n.mark != 0 && n.mark.setBy(v) {
 		o.marks |= n.mark
 	}
-	if f == nil && w.claim == nil && n.claimsSuccess(v) {
+	if f != nil {
+		w.assign(o, f, v)
+		return nil
+	}
+	if w.claim == nil && n.claimsSuccess(v) {
 		w.claim = n
 	}
 	isFlag, isBool := n.denial || n.mark&flags != 0, v.kind == 't' || v.kind == 'f'
 	switch {
-	case f != nil:
-		w.assign(o, f, v)
 	case n.denial && v.kind == 't' && n.mark == 0:
 		w.reject(w.code, w.line(), n.text, "is true, which no part of a bundle may say")
 	case isFlag && !isBool:

@@ -21,12 +21,13 @@ const zeroDigestLength = 8
 // isPlaceholder says whether ref fills its field without naming anything, as none, N/A, "-", diff:null and ok do.
 // Only what follows the last colon is read, since what stands before it is a label.
 func isPlaceholder(ref string) bool {
-	// Nearly every real ref has a digit near its end, so a large bundle is spared the rest.
-	at := strings.LastIndexFunc(ref, func(r rune) bool { return r == ':' || '1' <= r && r <= '9' })
-	if at >= 0 && ref[at] != ':' || len(ref) > maxPublicBytes {
+	if endsLikeARealRef(ref) || len(ref) > maxPublicBytes {
 		return false
 	}
-	value := ref[at+1:]
+	value := ref[strings.LastIndexByte(ref, ':')+1:]
+	if strings.ContainsAny(value, "123456789") {
+		return false
+	}
 	if zeros := strings.Count(value, "0"); zeros > 0 {
 		return zeros == len(value) && zeros >= zeroDigestLength
 	}
@@ -35,6 +36,23 @@ func isPlaceholder(ref string) bool {
 		return len(wordsOf(value)) == 0
 	}
 	return slices.Equal(words, []string{"n", "a"}) || allIn(words, absenceWords, successWords)
+}
+
+// endsLikeARealRef says whether ref ends in a number, a digest or a word that no placeholder has.
+// It spares a large bundle the splitting of every ref into words, which added a tenth to its time.
+func endsLikeARealRef(ref string) bool {
+	for at := len(ref) - 1; at >= 0; at-- {
+		switch b, last := ref[at], ref[at+1:]; {
+		case 'a' <= b && b <= 'z', b == '0':
+		case '1' <= b && b <= '9':
+			return true
+		case b == '_' || b == '.' || b == '-':
+			return len(last) > 1 && !refWords[last] && !absenceWords[last] && !successWords[last]
+		default:
+			return false
+		}
+	}
+	return false
 }
 
 // refusePlaceholder rejects a row that claims a success, if the evidence in field names nothing.
