@@ -107,8 +107,8 @@ func (d *draft) set(id string, pairs ...any) *draft {
 	return d.editRow(id, func(row object) []any { return []any{with(row, pairs...)} })
 }
 
-func (d *draft) clone(id string, pairs ...any) *draft {
-	return d.editRow(id, func(row object) []any { return []any{row, with(maps.Clone(row), pairs...)} })
+func (d *draft) clone(id string, pairs ...any) {
+	d.editRow(id, func(row object) []any { return []any{row, with(maps.Clone(row), pairs...)} })
 }
 
 func (d *draft) drop(id string) { d.editRow(id, func(object) []any { return nil }) }
