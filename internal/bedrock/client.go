@@ -92,8 +92,11 @@ func (c *Client) Invoke(ctx context.Context, payload Payload) (Answer, *Failure)
 		return Answer{Body: output.Body, RequestID: call.requestID()}, nil
 	}
 	failure.RequestID, failure.RetryAfterSeconds = call.requestID(), call.retryAfter().Seconds()
-	if failure.Cause == ExpiredCredentials {
+	switch note := c.otherRegion(); {
+	case failure.Cause == ExpiredCredentials:
 		credentials.expired.Store(true)
+	case note != "" && (failure.Cause == Denied || failure.Cause == NoModel):
+		failure.Message += "; " + note
 	}
 	return Answer{}, failure
 }

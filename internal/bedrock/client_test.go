@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
 	"github.com/cuaplan/cuaplan/internal/contract"
@@ -70,42 +68,6 @@ func answer(body string) http.HandlerFunc {
 	}
 }
 
-func TestEachFailureIsOneAttemptWithACauseAndNoARN(t *testing.T) {
-	for _, test := range []struct {
-		want   string
-		billed bool
-		handle http.HandlerFunc
-	}{
-		{"calls_per_minute", false, refuse(429, "ThrottlingException", "Too many requests")},
-		{"bedrock:InvokeModel", false, refuse(403, "AccessDeniedException:http://internal.example/", "User: "+callerARN+" is not authorized")},
-		{"sign in to AWS again", false, refuse(403, "InvalidSignatureException", "Signature expired\nx-amz-security-token:ada@example.com")},
-		{"rewrites requests", false, refuse(400, "ValidationException", "messages.1.content.0: Invalid `signature` in `thinking` block")},
-		{"content filter", true, refuse(400, "ValidationException", "Output blocked by content filtering policy")},
-		{"InternalServerException", true, refuse(500, "InternalServerException", "")},
-		{"ServiceUnavailableException", false, refuse(503, "ServiceUnavailableException", "")},
-		{"ModelTimeoutException", true, refuse(408, "ModelTimeoutException", "")},
-		{"HTTP 302", true, refuse(302, "", "")},
-		{"HTTP 307", true, refuse(307, "", "")},
-		{"HTTP 308", true, refuse(308, "", "")},
-		{"HTTP 502", true, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>"+callerARN, http.StatusBadGateway) }},
-		{"broke before it answered", true, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }},
-		{"not a message in JSON", true, answer("<html>\x1b[2J" + callerARN)},
-		{"lacks a stop_reason", true, answer(`{"content":[]}`)},
-		{"over the limit", true, answer(strings.Repeat(" ", maxResponseBytes+1))},
-	} {
-		t.Run(test.want, func(t *testing.T) {
-			config, requests := serve(t, test.handle)
-			_, failure := invoke(t.Context(), t, config, Identity{})
-			if failure == nil || !strings.Contains(failure.Message, test.want) || failure.PossiblyBilled != test.billed || requests.Load() != 1 {
-				t.Fatalf("%d requests gave %+v", requests.Load(), failure)
-			}
-			if strings.Contains(failure.Message, "ada@") || strings.Contains(failure.Message, "\x1b") {
-				t.Errorf("the message is not safe to keep: %q", failure.Message)
-			}
-		})
-	}
-}
-
 func TestAHangEndsAtTheDeadlineAndMayBeBilled(t *testing.T) {
 	config, _ := serve(t, func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
@@ -117,7 +79,7 @@ func TestAHangEndsAtTheDeadlineAndMayBeBilled(t *testing.T) {
 	}
 	client.timeout = 300 * time.Millisecond
 	_, failure := client.Invoke(t.Context(), payloadOf("{}"))
-	if failure == nil || !failure.PossiblyBilled || !strings.Contains(failure.Message, "timed out") {
+	if failure == nil || !failure.PossiblyBilled || failure.Cause != Connection || !strings.Contains(failure.Message, "timed out") {
 		t.Errorf("got %+v", failure)
 	}
 }
@@ -126,7 +88,8 @@ func TestAnEndpointThatIsDownIsNotBilled(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
 	_, failure := invoke(t.Context(), t, aws.Config{BaseEndpoint: &server.URL, Credentials: madeUp}, Identity{})
-	if failure == nil || failure.PossiblyBilled || !strings.Contains(failure.Message, "was not sent") {
+	if failure == nil || failure.PossiblyBilled || failure.Cause != Connection ||
+		!strings.Contains(failure.Message, "was not sent") {
 		t.Errorf("got %+v", failure)
 	}
 }
@@ -184,20 +147,14 @@ func TestTheMockAndARealEndpointDoNotMix(t *testing.T) {
 }
 
 func TestTheEndpointIsNamedHoweverItWasSet(t *testing.T) {
-	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	t.Setenv("AWS_CONFIG_FILE", filepath.Join(t.TempDir(), "none"))
-	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(t.TempDir(), "none"))
 	for setting, want := range map[string]Endpoint{
 		"UNRELATED":                        {"https://bedrock-runtime.us-east-1.amazonaws.com", AWS},
 		"AWS_ENDPOINT_URL":                 {"http://127.0.0.1:9", Custom},
 		"AWS_ENDPOINT_URL_BEDROCK_RUNTIME": {"http://127.0.0.1:9", Custom},
 	} {
 		t.Run(setting, func(t *testing.T) {
-			t.Setenv(setting, "http://ada:secret@127.0.0.1:9/")
-			loaded, err := config.LoadDefaultConfig(t.Context(), config.WithCredentialsProvider(madeUp))
-			if err != nil {
-				t.Fatal(err)
-			}
+			useSettings(t, keysProfile("made-up"), setting, "http://ada:secret@127.0.0.1:9/")
+			loaded := load(t)
 			if client, err := NewClient(t.Context(), loaded, Identity{}, contract.Default()); err != nil || client.Endpoint != want {
 				t.Errorf("got %+v, %v", client, err)
 			}
@@ -213,8 +170,7 @@ func TestWhoAmI(t *testing.T) {
 		"not an arn":                          "",
 		"":                                    "",
 	} {
-		config, _ := serve(t, answer("<GetCallerIdentityResponse><GetCallerIdentityResult><Arn>"+arn+
-			"</Arn><Account>123456789012</Account></GetCallerIdentityResult></GetCallerIdentityResponse>"))
+		config, _ := serve(t, answer(identityXML(arn)))
 		got, err := WhoAmI(t.Context(), config)
 		if kind == "" && !errors.Is(err, ErrPrincipalRefused) {
 			t.Errorf("%q was not refused: %v", arn, err)

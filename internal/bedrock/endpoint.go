@@ -1,4 +1,4 @@
-// Package bedrock talks to STS and to Claude on Amazon Bedrock, with one attempt for each call.
+// Package bedrock talks to STS and to Claude on Amazon Bedrock, and sends a request only once each time that it is asked to.
 // Start at conversation.go, which builds requests, and client.go, which sends them.
 package bedrock
 

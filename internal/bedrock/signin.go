@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -20,6 +21,8 @@ type signIn struct {
 	// turn guards credentials. Unlike a mutex, it can be given up on.
 	turn        *semaphore.Weighted
 	credentials *checkedCredentials
+	// notedRegions are those that NoteRegion has spoken of.
+	notedRegions sync.Map
 }
 
 type checkedCredentials struct {
@@ -62,7 +65,14 @@ func (s *signIn) current(ctx context.Context) (*checkedCredentials, *Failure) {
 // renew fetches fresh credentials, and takes them if STS says that they are the same principal's.
 func (s *signIn) renew(ctx context.Context) *Failure {
 	config := s.config
-	if cache, ok := config.Credentials.(*aws.CredentialsCache); ok {
+	// The SDK reads keys from a file only as it loads, and a user's tool may have written fresh ones there.
+	if reload := settingsOf(config).reload; reload != nil {
+		fresh, err := reload(ctx)
+		if err != nil {
+			return &Failure{Cause: ExpiredCredentials, Message: "the AWS credentials expired, and " + err.Error()}
+		}
+		config.Credentials = fresh.Credentials
+	} else if cache, ok := config.Credentials.(*aws.CredentialsCache); ok {
 		cache.Invalidate()
 	}
 	_, callerARN, failure := askSTS(ctx, config)

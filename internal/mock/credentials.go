@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"html"
 	"net/http"
 	"regexp"
 	"strings"
@@ -40,6 +41,15 @@ func (s *Server) AWS(region, account string) aws.Config {
 // Exports are the settings, as NAME=VALUE, that send any AWS client to the mock.
 func (s *Server) Exports() []string {
 	return []string{"AWS_ENDPOINT_URL=" + s.URL, "AWS_ACCESS_KEY_ID=" + madeUpKey, "AWS_SECRET_ACCESS_KEY=" + madeUpSecret}
+}
+
+// assumedRole is STS's answer to AssumeRole: the same made-up credentials, for an hour.
+func assumedRole(account string) []byte {
+	keys, expiry := madeUp(account), time.Now().Add(time.Hour).UTC().Format(time.RFC3339)
+	return fmt.Appendf(nil, `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>%s</AccessKeyId>`+
+		`<SecretAccessKey>%s</SecretAccessKey><SessionToken>made-up</SessionToken><Expiration>%s</Expiration>`+
+		`</Credentials></AssumeRoleResult></AssumeRoleResponse>`,
+		html.EscapeString(keys.AccessKeyID), keys.SecretAccessKey, expiry)
 }
 
 // caller is who signed a request, and for which region.

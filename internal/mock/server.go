@@ -95,7 +95,7 @@ var ErrAddress = errors.New("is not a port on the loopback interface, and the mo
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /{$}", s.withRequestID(withBody(s.callerIdentity)))
+	mux.HandleFunc("POST /{$}", s.withRequestID(withBody(s.sts)))
 	mux.HandleFunc("POST /model/{model}/invoke", s.withRequestID(withBody(s.invoke)))
 	for _, base := range []string{"", "/desktops/{slot}"} {
 		mux.HandleFunc("GET "+base+"/platform", s.withSlot(platform))

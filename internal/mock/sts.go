@@ -28,7 +28,7 @@ const (
 		`<Error><Type>Sender</Type><Code>%s</Code><Message>%s</Message></Error><RequestId>%s</RequestId></ErrorResponse>`
 )
 
-func (s *Server) callerIdentity(w http.ResponseWriter, r *http.Request, body []byte) {
+func (s *Server) sts(w http.ResponseWriter, r *http.Request, body []byte) {
 	s.watch(AtSTS, r, body)
 	who, err := authenticate(r, body, "sts")
 	id := w.Header().Get(requestIDHeader)
@@ -40,8 +40,13 @@ func (s *Server) callerIdentity(w http.ResponseWriter, r *http.Request, body []b
 		refuse(awsError{http.StatusForbidden, "SignatureDoesNotMatch", err.Error()})
 		return
 	}
-	if form, _ := url.ParseQuery(string(body)); form.Get("Action") != "GetCallerIdentity" {
-		refuse(awsError{http.StatusBadRequest, "InvalidAction", "the mock answers only GetCallerIdentity"})
+	form, _ := url.ParseQuery(string(body))
+	if form.Get("Action") == "AssumeRole" {
+		send(w, http.StatusOK, "text/xml", assumedRole(who.account))
+		return
+	}
+	if form.Get("Action") != "GetCallerIdentity" {
+		refuse(awsError{http.StatusBadRequest, "InvalidAction", "the mock answers only GetCallerIdentity and AssumeRole"})
 		return
 	}
 	fault := s.faultAt(AtSTS, int(s.stsCalls.Add(1)), subject{})

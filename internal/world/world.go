@@ -5,11 +5,11 @@ package world
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/cuaplan/cuaplan/internal/bedrock"
 )
 
 // World is given to a run in its options, and to a stage in its call.
@@ -54,11 +54,7 @@ func noAWS(context.Context, string, string) (aws.Config, error) {
 }
 
 func loadAWS(ctx context.Context, region, _ string) (aws.Config, error) {
-	loaded, err := config.LoadDefaultConfig(ctx, config.WithRegion(region))
-	if err != nil {
-		return loaded, fmt.Errorf("cannot load the AWS configuration: %w", err)
-	}
-	return loaded, nil
+	return bedrock.LoadConfig(ctx, region)
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

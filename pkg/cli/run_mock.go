@@ -27,7 +27,10 @@ func mockWorld(server *mock.Server, mode plan.Mode) stages.World {
 	if mode != plan.DryRun {
 		return world
 	}
-	world.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
+	world.Sleep = func(ctx context.Context, wait time.Duration) error {
+		server.Skip(wait)
+		return ctx.Err()
+	}
 	world.ForJob = func() (stages.World, func()) {
 		desktops := &desktops{server: server, urls: map[string]string{}}
 		own := world
