@@ -28,13 +28,16 @@ type chat struct {
 	client   *bedrockruntime.Client
 	screen   image.Point
 	effort   string
+	thinking object
+	labels   string
 	messages []object
 }
 
 type answer struct {
-	Content    []object       `json:"content"`
-	StopReason string         `json:"stop_reason"`
-	Usage      map[string]int `json:"usage"`
+	Content     []object          `json:"content"`
+	StopReason  string            `json:"stop_reason"`
+	StopDetails map[string]string `json:"stop_details"`
+	Usage       map[string]int    `json:"usage"`
 }
 
 func (a answer) blocks(kind string) []object {
@@ -57,13 +60,19 @@ func newChat(server *mock.Server, opening string) *chat {
 }
 
 func (c *chat) input() *bedrockruntime.InvokeModelInput {
+	tool := object{
+		"type": "computer_20251124", "name": "computer", "display_width_px": c.screen.X, "display_height_px": c.screen.Y,
+	}
+	body := object{
+		"anthropic_version": "bedrock-2023-05-31", "anthropic_beta": []string{"computer-use-2025-11-24"},
+		"max_tokens": 1000, "output_config": object{"effort": c.effort}, "messages": c.messages, "tools": []object{tool},
+	}
+	if c.thinking != nil {
+		body["thinking"] = c.thinking
+	}
 	return &bedrockruntime.InvokeModelInput{
 		ModelId: aws.String(model), ContentType: aws.String("application/json"), Accept: aws.String("application/json"),
-		Body: encode(object{
-			"anthropic_version": "bedrock-2023-05-31", "anthropic_beta": []string{"computer-use-2025-11-24"},
-			"max_tokens": 1000, "output_config": object{"effort": c.effort}, "messages": c.messages,
-			"tools": []object{{"type": "computer_20251124", "name": "computer", "display_width_px": c.screen.X, "display_height_px": c.screen.Y}},
-		}),
+		RequestMetadata: &c.labels, Body: encode(body),
 	}
 }
 

@@ -70,6 +70,9 @@ var mistakes = map[string]string{
 
 	"screenshots: .\nscreenshot_bytes: 9":                     "not both",
 	"faults: [{kind: wrong_size, at: action}]":                `"wrong_size" is not a kind of fault at action; choose from internal_error, script_fails,`,
+	"faults: [{kind: hang, at: sts, sends: 1}]":               "has no sends; use times",
+	"faults: [{kind: hang, at: action, retry_after: 1s}]":     "has no retry_after",
+	"turns: [{stop_details: {category: bio}}]":                "add stop_reason: refusal",
 	"faults: [{kind: throtling}]":                             `did you mean "throttling"?`,
 	"faults: [{kind: hang, when: {chance: 30%}}]":             `"30%" should be a number from 0 to 1`,
 	"faults: [{kind: hang, when: {chance: NaN}}]":             `"NaN" should be a number from 0 to 1`,
