@@ -79,7 +79,8 @@ func TestAHangEndsAtTheDeadlineAndMayBeBilled(t *testing.T) {
 	}
 	client.timeout = 300 * time.Millisecond
 	_, failure := client.Invoke(t.Context(), payloadOf("{}"))
-	if failure == nil || !failure.PossiblyBilled || failure.Cause != Connection || !strings.Contains(failure.Message, "timed out") {
+	if failure == nil || !failure.PossiblyBilled || failure.Cause != Connection ||
+		!strings.Contains(failure.Message, "timed out") {
 		t.Errorf("got %+v", failure)
 	}
 }

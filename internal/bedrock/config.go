@@ -79,7 +79,8 @@ func withSTSAt(address *string) config.LoadOptionsFunc {
 func unloaded(err error) error {
 	if _, needsCode := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); needsCode {
 		return errors.New("the AWS profile needs an MFA code, and a run cannot ask for one; let the AWS CLI ask, " +
-			`with eval "$(aws configure export-credentials --profile NAME --format env)", and run it again in that shell`)
+			`with eval "$(aws configure export-credentials --profile NAME --format env)", ` +
+			"and run it again in that shell")
 	}
 	return fmt.Errorf("cannot load the AWS configuration: %s", quote(err.Error()))
 }

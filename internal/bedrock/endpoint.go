@@ -1,4 +1,4 @@
-// Package bedrock talks to STS and to Claude on Amazon Bedrock, and sends a request only once each time that it is asked to.
+// Package bedrock talks to STS and to Claude on Amazon Bedrock. It never repeats a call by itself.
 // Start at conversation.go, which builds requests, and client.go, which sends them.
 package bedrock
 

@@ -35,10 +35,10 @@ func TestEachFailureIsOneSendWithACauseAndAdvice(t *testing.T) {
 		{Unavailable, free, "short of capacity", page(503)},
 		{Unavailable, free, "overloaded", refuse(529, "", private)},
 		{ExpiredCredentials, free, "sign in to AWS again", refuse(403, "ExpiredTokenException", "")},
-		{Denied, free, "bedrock:InvokeModel", refuse(403, "AccessDeniedException:http://a.example/", "User: "+callerARN)},
+		{Denied, free, "bedrock:InvokeModel", refuse(403, "AccessDeniedException:http://a.example/", callerARN)},
 		{Denied, free, "aws-marketplace:Subscribe", refuse(403, "AccessDeniedException", "AWS Marketplace actions")},
 		{Denied, free, "use-case form", refuse(404, "ResourceNotFoundException", "Model use case details are missing")},
-		{Denied, free, "clock", refuse(403, "InvalidSignatureException", "Expired\nx-amz-security-token:ada@example.com")},
+		{Denied, free, "clock", refuse(403, "InvalidSignatureException", "Expired\nx-amz-security-token:ada@")},
 		{Denied, free, "proxy", page(403)},
 		{NoModel, free, "region offers", refuse(404, "ResourceNotFoundException", "")},
 		{NoModel, free, "region offers", invalidAs("The provided model identifier is invalid.")},
@@ -76,7 +76,8 @@ func TestEachFailureIsOneSendWithACauseAndAdvice(t *testing.T) {
 				t.Errorf("the request id is %q", failure.RequestID)
 			}
 			kept := failure.Message + failure.Detail
-			if strings.Contains(failure.Message, private) || strings.Contains(kept, "ada@") || strings.Contains(kept, "\x1b") {
+			if strings.Contains(failure.Message, private) || strings.Contains(kept, "ada@") ||
+				strings.Contains(kept, "\x1b") {
 				t.Errorf("it is not safe to keep: %+v", failure)
 			}
 		})

@@ -48,7 +48,8 @@ func TestABodyIsStreamedWithItsLengthAndLabels(t *testing.T) {
 		fmt.Fprint(w, finished)
 	})
 	runtime.ReadMemStats(&after)
-	if allocated := after.TotalAlloc - before.TotalAlloc; failure != nil || got.RequestID != "id-1" || allocated > size/4 {
+	allocated := after.TotalAlloc - before.TotalAlloc
+	if failure != nil || got.RequestID != "id-1" || allocated > size/4 {
 		t.Errorf("got %+v and %+v, with %d bytes allocated", got, failure, allocated)
 	}
 }

@@ -35,7 +35,8 @@ const (
 
 // rejections is read from the top, and the first row that fits counts. The last fits anything.
 var rejections = []rejection{
-	{is: "ThrottlingException|ServiceQuotaExceededException|429", saying: "per day|daily", cause: DailyQuota, quoted: true,
+	{is: "ThrottlingException|ServiceQuotaExceededException|429", saying: "per day|daily",
+		cause: DailyQuota, quoted: true,
 		remedy: "the account's daily quota of tokens is used up, or is 0, and a slower pace will not help; " +
 			"resume tomorrow, or ask AWS for a higher quota of tokens a day"},
 	{is: "Throttling", cause: Throttled, quoted: true, remedy: "run it again later"},
@@ -73,8 +74,8 @@ var rejections = []rejection{
 		remedy: "a content filter stopped it, so look at the task and the last screenshot"},
 	{is: invalid, saying: "model identifier is invalid|on-demand throughput", cause: NoModel, remedy: checkModel},
 	{is: invalid, cause: TooLarge, remedy: tooLarge,
-		saying: "too (long|large)|too many (images|total)|too much media|many-image|exceeds .* MB|context (limit|window)|" +
-			"'body' failed to satisfy"},
+		saying: "too (long|large)|too many (images|total)|too much media|many-image|exceeds .* MB|" +
+			"context (limit|window)|'body' failed to satisfy"},
 	{is: invalid, cause: InvalidRequest,
 		remedy: "check the contract against the endpoint's own words, which the stage's journal keeps as the detail"},
 

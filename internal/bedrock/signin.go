@@ -104,5 +104,6 @@ func findCredentials(ctx context.Context, provider aws.CredentialsProvider) *Fai
 		}
 	}
 	const remedy = "sign in as the AWS CLI would, or try the plan with --dry-run"
-	return &Failure{Cause: ExpiredCredentials, Message: fmt.Sprintf("found no usable AWS credentials (%s); %s", why, remedy)}
+	message := fmt.Sprintf("found no usable AWS credentials (%s); %s", why, remedy)
+	return &Failure{Cause: ExpiredCredentials, Message: message}
 }

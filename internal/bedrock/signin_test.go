@@ -22,7 +22,7 @@ func account(t *testing.T) (settings aws.Config, expired *atomic.Bool, answered 
 		key := regexp.MustCompile(`Credential=(\w+)`).FindStringSubmatch(r.Header.Get("Authorization"))[1]
 		switch stale, sts := key == "old" && expired.Load(), r.URL.Path == "/"; {
 		case stale && sts:
-			http.Error(w, "<ErrorResponse><Error><Code>ExpiredToken</Code></Error></ErrorResponse>", http.StatusForbidden)
+			http.Error(w, "<ErrorResponse><Error><Code>ExpiredToken</Code></Error></ErrorResponse>", 403)
 		case stale:
 			refuse(403, "ExpiredTokenException", "")(w, r)
 		case sts:
@@ -65,10 +65,11 @@ func TestExpiredKeysAreReplacedOnlyByThoseOfTheSamePrincipal(t *testing.T) {
 
 func TestAProgramsOwnCachedCredentialsAreFetchedAgain(t *testing.T) {
 	settings, expired, _ := account(t)
-	settings.Credentials = aws.NewCredentialsCache(aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+	fetch := func(context.Context) (aws.Credentials, error) {
 		key := map[bool]string{false: "old", true: "fresh"}[expired.Load()]
 		return aws.Credentials{AccessKeyID: key, SecretAccessKey: "made-up"}, nil
-	}))
+	}
+	settings.Credentials = aws.NewCredentialsCache(aws.CredentialsProviderFunc(fetch))
 	client := signedIn(t, settings)[0]
 	expired.Store(true)
 	wantCause(t, client, ExpiredCredentials)

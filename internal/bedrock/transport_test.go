@@ -57,7 +57,9 @@ func loadedMachine(patience time.Duration) *http.Client {
 		if err != nil {
 			return nil, err
 		}
-		return &lateConn{Conn: conn, patience: patience, readingRest: make(chan struct{}), closed: make(chan struct{})}, nil
+		return &lateConn{
+			Conn: conn, patience: patience, readingRest: make(chan struct{}), closed: make(chan struct{}),
+		}, nil
 	}
 	return &http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
 }
@@ -68,7 +70,8 @@ func TestAHealthyAnswerIsNotLostOnALoadedMachine(t *testing.T) {
 
 	settings.HTTPClient = loadedMachine(time.Minute)
 	bare := sts.NewFromConfig(settings, func(o *sts.Options) { o.Retryer = aws.NopRetryer{} })
-	if _, err := bare.GetCallerIdentity(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "closed network") {
+	_, err := bare.GetCallerIdentity(t.Context(), nil)
+	if err == nil || !strings.Contains(err.Error(), "closed network") {
 		t.Errorf("the SDK alone no longer loses the answer, so this test shows nothing: %v", err)
 	}
 

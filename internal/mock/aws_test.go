@@ -130,8 +130,9 @@ func TestWatchSeesTheExactBodies(t *testing.T) {
 
 func TestModelFaultsStrikeTheirCall(t *testing.T) {
 	for kind, words := range map[string]string{
-		"throttling": "StatusCode: 429, RequestID: mock-00000004, ThrottlingException", "quota_exceeded": "ServiceQuotaExceededException",
-		"access_denied": "AccessDeniedException: User: arn:aws:sts::123456789012:assumed-role/", "expired_token": "ExpiredTokenException",
+		"throttling":     "StatusCode: 429, RequestID: mock-00000004, ThrottlingException",
+		"quota_exceeded": "ServiceQuotaExceededException",
+		"access_denied":  "AccessDeniedException: User: arn:aws:sts::123456789012:assumed-role/", "expired_token": "ExpiredTokenException",
 		"not_found": "ResourceNotFoundException", "validation": "ValidationException", "model_not_ready": "ModelNotReadyException",
 		"model_timeout": "ModelTimeoutException", "model_error": "ModelErrorException", "internal_error": "InternalServerException",
 		"service_unavailable": "ServiceUnavailableException", "dropped_connection": "EOF", "cut_off_body": "unexpected EOF",

@@ -14,7 +14,8 @@ import (
 // restart begins a new conversation of the same episode.
 func (c *chat) restart(instruction, taken string) {
 	c.messages = []object{{"role": "user", "content": []object{
-		{"type": "text", "text": instruction}, {"type": "text", "text": "You have taken " + taken + " so far. You waited."},
+		{"type": "text", "text": instruction},
+		{"type": "text", "text": "You have taken " + taken + " so far. You waited."},
 	}}}
 }
 
@@ -44,7 +45,9 @@ cases:
 func TestAPreflightGoesOnAfterAnErrorAndInANewConversation(t *testing.T) {
 	chat := newChat(mocktest.Start(t, "").Server, "Preflight: go.")
 	id := chat.next(t).blocks("tool_use")[0]["id"]
-	chat.messages[2]["content"] = []object{{"type": "tool_result", "tool_use_id": id, "is_error": true, "content": "No."}}
+	chat.messages[2]["content"] = []object{
+		{"type": "tool_result", "tool_use_id": id, "is_error": true, "content": "No."},
+	}
 	afterError := chat.next(t)
 	chat.restart("Preflight: go.", "2 steps")
 	for _, a := range []answer{afterError, chat.next(t)} {
@@ -105,7 +108,8 @@ func TestAnOutageStrikesEveryCallUntilItEnds(t *testing.T) {
 
 func TestARefusalHasDetails(t *testing.T) {
 	chat := newChat(mocktest.Start(t, "turns: [{stop_reason: refusal, stop_details: {category: bio}}]").Server, "Go.")
-	if a := chat.next(t); a.StopDetails["category"] != "bio" || a.StopDetails["explanation"] == "" || len(a.Content) != 0 {
+	a := chat.next(t)
+	if a.StopDetails["category"] != "bio" || a.StopDetails["explanation"] == "" || len(a.Content) != 0 {
 		t.Errorf("got %+v", a)
 	}
 }

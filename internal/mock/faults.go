@@ -46,7 +46,7 @@ var bedrockErrors = map[string]awsError{
 	internalError:         {http.StatusInternalServerError, "InternalServerException", "The server met an internal error."},
 	"service_unavailable": {http.StatusServiceUnavailable, "ServiceUnavailableException", "The service is unavailable."},
 	"overloaded":          {statusOverloaded, "overloaded_error", "Overloaded"},
-	"daily_quota":         {http.StatusTooManyRequests, "ThrottlingException", "Too many tokens per day, please wait before trying again."},
+	"daily_quota":         {http.StatusTooManyRequests, "ThrottlingException", "Too many tokens per day."},
 }
 
 var stsErrors = map[string]awsError{

@@ -1,7 +1,7 @@
 package mock
 
 import (
-	"errors"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -27,7 +27,8 @@ func labelsOf(r *http.Request) (labels, error) {
 		valid = valid && key != "" && labelText.MatchString(key) && labelText.MatchString(value)
 	}
 	if !valid {
-		return nil, errors.New("requestMetadata should be a JSON object of at most 16 texts that match " + labelText.String())
+		return nil, fmt.Errorf("requestMetadata should be a JSON object of at most %d texts that match %s",
+			maxLabels, labelText)
 	}
 	return found, nil
 }

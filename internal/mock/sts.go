@@ -46,7 +46,8 @@ func (s *Server) sts(w http.ResponseWriter, r *http.Request, body []byte) {
 		return
 	}
 	if form.Get("Action") != "GetCallerIdentity" {
-		refuse(awsError{http.StatusBadRequest, "InvalidAction", "the mock answers only GetCallerIdentity and AssumeRole"})
+		const message = "the mock answers only GetCallerIdentity and AssumeRole"
+		refuse(awsError{http.StatusBadRequest, "InvalidAction", message})
 		return
 	}
 	fault := s.faultAt(AtSTS, int(s.stsCalls.Add(1)), subject{})

@@ -58,7 +58,8 @@ var (
 )
 
 // models are those that take the mock's computer tool. No source was found for the shortest cacheable prefix of
-// Sonnet 5.5, Haiku 5.5, Fable 5.1 and Fable 5.2, or for the profiles of Fable 5.1: each has that of the model before it.
+// Sonnet 5.5, Haiku 5.5, Fable 5.1 and Fable 5.2, or for the profiles of Fable 5.1.
+// Each of those is taken from the model's forerunner.
 var models = []Model{
 	{"claude-opus-5-5", "global us eu jp au", claude5, 512},
 	{"claude-sonnet-5-5", "global us eu", claude5, 1024},
@@ -89,7 +90,8 @@ var regionsOf = map[string]*regexp.Regexp{
 func FindModel(id, region string) (Model, error) {
 	profile, name, _ := strings.Cut(id, ".anthropic.")
 	for _, m := range models {
-		if m.Name == name && slices.Contains(strings.Fields(m.profiles), profile) && regionsOf[profile].MatchString(region) {
+		served := slices.Contains(strings.Fields(m.profiles), profile) && regionsOf[profile].MatchString(region)
+		if m.Name == name && served {
 			return m, nil
 		}
 	}

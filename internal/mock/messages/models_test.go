@@ -98,7 +98,8 @@ func TestOlderModelsShrinkImagesAndHaveTheirOwnLimits(t *testing.T) {
 	}
 	body := request(user(slices.Repeat([]string{imageBlock(1, 1, 0)}, 101)...))
 	body = edited(t, edited(t, body, `"max"`, `"low"`), `2025-11-24"`, `2025-11-24","effort-2025-11-24"`)
-	if _, err := Parse([]byte(body), named(t, opus45), usual); err == nil || !strings.Contains(err.Error(), "101 > 100") {
+	_, err = Parse([]byte(body), named(t, opus45), usual)
+	if err == nil || !strings.Contains(err.Error(), "101 > 100") {
 		t.Errorf("got %v", err)
 	}
 }
