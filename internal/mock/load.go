@@ -31,13 +31,13 @@ func LoadScenario(path string) (Scenario, error) {
 	if err != nil {
 		return Scenario{}, fmt.Errorf("cannot read the scenario %s: %w", plain.Line(path), err)
 	}
-	file := source.NewFile(data)
+	file := source.NewFile(path, data)
 	top, mistakes := file.Parse()
 	l := loader{reader: &reader{mistakes}, dir: filepath.Dir(path), scenario: DefaultScenario()}
 	if top != nil {
 		l.load(top)
 	}
-	return l.scenario, l.err(path, file)
+	return l.scenario, l.err(file)
 }
 
 type loader struct {

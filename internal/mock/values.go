@@ -21,11 +21,11 @@ func (r *reader) problem(at source.Pos, format string, args ...any) {
 }
 
 // err shows the first mistakes as a plan's are shown.
-func (r *reader) err(path string, file *source.File) error {
+func (r *reader) err(file *source.File) error {
 	if len(r.mistakes) == 0 {
 		return nil
 	}
-	problems := file.Problems(path, r.mistakes)
+	problems := file.Problems(r.mistakes)
 	return problems[:min(len(problems), maxProblems)]
 }
 

@@ -122,8 +122,8 @@ func TestStreamedAndEncodedRecordsAreTheSameBytes(t *testing.T) {
 	if encoded, err := record.Encode(value); err != nil || string(encoded) != string(written) {
 		t.Errorf("they differ: %v", err)
 	}
-	if !record.Holds(path, value) || record.Holds(path, value["b"]) {
-		t.Error("Holds does not tell the value from another")
+	if !record.IsStored(path, value) || record.IsStored(path, value["b"]) {
+		t.Error("IsStored does not tell the value from another")
 	}
 }
 

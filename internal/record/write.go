@@ -107,8 +107,8 @@ func WriteJSON[T any](path string, value T) error {
 	return writeStream(path, func(file *os.File) error { return encode(file, value) })
 }
 
-// Holds says whether the file at path is what WriteJSON writes for value.
-func Holds[T any](path string, value T) bool {
+// IsStored says whether the file at path is what WriteJSON writes for value.
+func IsStored[T any](path string, value T) bool {
 	hash := sha256.New()
 	stored, err := sumFile(path, nil)
 	return err == nil && encode(hash, value) == nil && stored == hex.EncodeToString(hash.Sum(nil))

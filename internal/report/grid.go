@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/cuaplan/cuaplan/internal/runs"
 	"github.com/cuaplan/cuaplan/internal/stats"
 )
 
@@ -43,11 +44,11 @@ type Cell []*Job
 func (c Cell) tally() (tally stats.Tally) {
 	for _, job := range c {
 		switch job.Outcome {
-		case Passed:
+		case runs.Passed:
 			tally.Passed++
-		case NotPassed:
+		case runs.NotPassed:
 			tally.NotPassed++
-		case NotMeasured:
+		case runs.NotMeasured:
 			tally.NotMeasured++
 		}
 	}

@@ -1,29 +1,31 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 // Job is one repeat of one task on one arm. Its outcome and ending are those of its last attempt.
 type Job struct {
-	Group   string  `json:"group"`
-	Key     string  `json:"key"`
-	Task    string  `json:"task"`
-	Arm     string  `json:"arm"`
-	Repeat  int     `json:"repeat"`
-	Outcome Outcome `json:"outcome"`
-	Reason  string  `json:"reason,omitempty"`
+	Group   string       `json:"group"`
+	Key     string       `json:"key"`
+	Task    string       `json:"task"`
+	Arm     string       `json:"arm"`
+	Repeat  int          `json:"repeat"`
+	Outcome runs.Outcome `json:"outcome"`
+	Reason  string       `json:"reason,omitempty"`
 	// Ending is an episode's, or else one of those below.
 	Ending          episode.Ending `json:"ending"`
 	EarlierAttempts int            `json:"earlier_attempts"`
 
-	values   []plan.Label
-	attempts []plan.Attempt
+	values   []runlog.Label
+	attempts []runs.Attempt
 	shard    *Shard // the one that ran it
 }
 
@@ -36,7 +38,7 @@ const (
 
 // ClaimedNotPassed says that the model stopped by itself, done or giving up, and that the job did not pass.
 func (j *Job) ClaimedNotPassed() bool {
-	return j.Ending == episode.DoneClaimed && j.Outcome == NotPassed
+	return j.Ending == episode.DoneClaimed && j.Outcome == runs.NotPassed
 }
 
 // gather joins the shards' jobs, in the plan's order. Episodes outside any group make a group of their own.
@@ -55,54 +57,43 @@ func gather(shards []Shard) ([]*Group, error) {
 	}
 	for i := range shards {
 		shard := &shards[i]
-		if id, job, ok := ungrouped(shard, i+1); ok {
-			group := named(id)
-			group.record(group.list(job, true), job.Attempts, shard)
+		jobs, err := shard.jobs(i + 1)
+		if err != nil {
+			return nil, err
 		}
-		for _, stage := range shard.run.Stages {
-			for _, listed := range stage.Jobs {
-				group := named(stage.ID)
-				job := group.list(listed, given[listed.Shard])
-				if len(listed.Attempts) == 0 {
-					continue
-				}
-				if job.shard != nil {
-					return nil, wrongCall("%s and %s overlap: both ran the job %s", job.shard.dir, shard.dir, plain.Line(job.Key))
-				}
-				group.record(job, listed.Attempts, shard)
+		for _, listed := range jobs {
+			group := named(listed.Group)
+			job := group.list(listed, given[listed.Shard])
+			if len(listed.Attempts) == 0 {
+				continue
 			}
+			if job.shard != nil {
+				return nil, wrongCall("%s and %s overlap: both ran the job %s", job.shard.run.Dir, shard.run.Dir, plain.Line(job.Key))
+			}
+			group.record(job, listed.Attempts, shard)
 		}
 	}
 	return groups, nil
 }
 
-// ungrouped reads a plan's own stages as one job, if an episode is among them. Every shard repeats it.
-func ungrouped(shard *Shard, repeat int) (id string, job plan.Job, ok bool) {
-	run := shard.run
-	first := slices.IndexFunc(run.Stages, isEpisode)
-	if first < 0 {
-		return "", plan.Job{}, false
+// jobs lists the shard's jobs. Every shard runs the episodes outside the groups, so each shard's are one repeat.
+func (s *Shard) jobs(repeat int) ([]runs.Job, error) {
+	own, errOwn := s.run.Ungrouped()
+	jobs, err := s.run.Jobs()
+	if err = cmp.Or(errOwn, err); err != nil || own == nil {
+		return jobs, err
 	}
-	attempt := plan.Attempt{Status: run.Status}
-	for _, stage := range run.Stages {
-		if stage.Uses != "" || stage.Status.Stops() {
-			attempt.Stages = append(attempt.Stages, stage)
-		}
-		if isEpisode(stage) {
-			attempt.Seconds += stage.Seconds
-		}
-	}
-	id = run.Stages[first].ID
-	return id, plan.Job{Key: fmt.Sprintf("%s-%d", id, repeat), Repeat: repeat, Attempts: []plan.Attempt{attempt}}, true
+	own.Key, own.Repeat, own.Shard = fmt.Sprintf("%s-%d", own.Group, repeat), repeat, s.Index
+	return slices.Insert(jobs, 0, *own), nil
 }
 
 // list finds a job, or adds it as one that has not run: every shard lists the others' jobs too.
-func (g *Group) list(listed plan.Job, shardGiven bool) *Job {
+func (g *Group) list(listed runs.Job, shardGiven bool) *Job {
 	job := g.byKey[listed.Key]
 	if job == nil {
 		job = &Job{
 			Group: g.ID, Key: listed.Key, Repeat: listed.Repeat, values: listed.Values,
-			Outcome: NotMeasured, Ending: notStarted, Reason: "the job never started",
+			Outcome: runs.NotMeasured, Ending: notStarted, Reason: "the job never started",
 		}
 		if !shardGiven {
 			job.Ending, job.Reason = shardMissing, fmt.Sprintf("shard %d is missing", listed.Shard)
@@ -112,24 +103,13 @@ func (g *Group) list(listed plan.Job, shardGiven bool) *Job {
 	return job
 }
 
-func (g *Group) record(job *Job, attempts []plan.Attempt, shard *Shard) {
+func (g *Group) record(job *Job, attempts []runs.Attempt, shard *Shard) {
 	last := attempts[len(attempts)-1]
 	job.attempts, job.shard, job.EarlierAttempts = attempts, shard, len(attempts)-1
-	job.Outcome, job.Reason = judge(last)
+	job.Outcome, job.Reason = last.Outcome, last.Reason
 	job.Ending = noEpisode
-	for _, stage := range episodesOf(last) {
-		job.Ending = endingOf(stage)
+	for _, stage := range last.Episodes() {
+		job.Ending = stage.Ending()
 	}
-	g.WithoutEpisodes = g.WithoutEpisodes || withoutEpisode(last)
-}
-
-// episodesOf lists the episodes that began.
-func episodesOf(attempt plan.Attempt) []plan.Result {
-	var episodes []plan.Result
-	for _, stage := range attempt.Stages {
-		if isEpisode(stage) && endingOf(stage) != "" {
-			episodes = append(episodes, stage)
-		}
-	}
-	return episodes
+	g.WithoutEpisodes = g.WithoutEpisodes || last.WithoutEpisode()
 }

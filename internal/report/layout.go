@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
 // The matrix keys that name the arms and the tasks, unless Options names others.
@@ -19,7 +19,7 @@ const (
 
 // sizes counts the values of each matrix key.
 func (g *Group) sizes() map[string]int {
-	sizes, seen := map[string]int{}, map[plan.Label]bool{}
+	sizes, seen := map[string]int{}, map[runlog.Label]bool{}
 	for _, job := range g.jobs {
 		for _, value := range job.values {
 			if !seen[value] {

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 // maxReason is the most characters of a stage's message that a note quotes.
@@ -24,7 +25,7 @@ func notes(report Report) []string {
 		note("The report is missing %s. Those jobs count as not measured.", strings.Join(names, ", "))
 	}
 	for _, shard := range report.Shards {
-		if shard.Status == plan.Interrupted {
+		if shard.Status == runlog.Interrupted {
 			note("Shard %d/%d was interrupted; `cuaplan run --resume` finishes it.", shard.Index, shard.Count)
 		}
 	}
@@ -69,12 +70,12 @@ func (g *Group) notes(note func(format string, args ...any)) {
 
 // laterTrouble describes a stage, such as a reset or a validation, that did not pass in a job with a result.
 func (j *Job) laterTrouble() string {
-	if j.Outcome == NotMeasured || j.Ending == noEpisode {
+	if j.Outcome == runs.NotMeasured || j.Ending == noEpisode {
 		return ""
 	}
 	for _, stage := range j.attempts[j.EarlierAttempts].Stages {
-		if stage.Status.Stops() && !isEpisode(stage) && !isChecker(stage) {
-			return describe(stage)
+		if stage.Status.Stops() && !stage.IsEpisode() && !stage.IsChecker() {
+			return stage.Describe()
 		}
 	}
 	return ""
@@ -83,7 +84,7 @@ func (j *Job) laterTrouble() string {
 // losses sorts the unmeasured jobs by ending, so that those that never started do not hide what stopped the run.
 func (g *Group) losses() (losses []Cell) {
 	for _, ending := range g.Endings() {
-		if lost := slices.DeleteFunc(slices.Clone(g.jobs), func(job *Job) bool { return job.Outcome != NotMeasured || job.Ending != ending }); len(lost) > 0 {
+		if lost := slices.DeleteFunc(slices.Clone(g.jobs), func(job *Job) bool { return job.Outcome != runs.NotMeasured || job.Ending != ending }); len(lost) > 0 {
 			losses = append(losses, lost)
 		}
 	}

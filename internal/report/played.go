@@ -11,7 +11,7 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 // played is an episode as the page shows it. It leaves out the account, the endpoint and the slot.
@@ -34,8 +34,8 @@ type answer struct {
 	Evidence string  `json:"evidence"`
 }
 
-func (s *Shard) readEpisode(stage plan.Result, attempt plan.Attempt, outDir string) (*played, error) {
-	dir := filepath.Join(s.dir, stage.Dir)
+func (s *Shard) readEpisode(stage runs.Stage, attempt runs.Attempt, outDir string) (*played, error) {
+	dir := s.run.Path(stage.Dir)
 	saved, err := episode.Read(dir)
 	if err != nil {
 		return nil, err
@@ -58,13 +58,13 @@ func (s *Shard) readEpisode(stage plan.Result, attempt plan.Attempt, outDir stri
 	}, err
 }
 
-func (s *Shard) readAnswers(attempt plan.Attempt, episodeID string) ([]answer, error) {
+func (s *Shard) readAnswers(attempt runs.Attempt, episodeID string) ([]answer, error) {
 	var answers []answer
 	for _, stage := range attempt.Stages {
-		if !isChecker(stage) || !answered(stage) || !s.holds(stage.Dir, episode.VerdictFile) {
+		if !stage.GaveVerdict() || !s.run.Has(stage.Dir, episode.VerdictFile) {
 			continue
 		}
-		verdict, err := episode.ReadVerdict(filepath.Join(s.dir, stage.Dir))
+		verdict, err := episode.ReadVerdict(s.run.Path(stage.Dir))
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +77,7 @@ func (s *Shard) readAnswers(attempt plan.Attempt, episodeID string) ([]answer, e
 
 // copyScreenshot gives the copy's path from the page. It is named by its digest, so equal pictures are stored once.
 func (s *Shard) copyScreenshot(name, outDir string) (string, error) {
-	digest := s.sums[name]
+	digest := s.run.Sums[name]
 	if digest == "" {
 		return "", nil
 	}
@@ -88,7 +88,7 @@ func (s *Shard) copyScreenshot(name, outDir string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	from, err := os.Open(filepath.Join(s.dir, name))
+	from, err := os.Open(s.run.Path(name))
 	if err == nil {
 		defer from.Close()
 		_, err = io.Copy(to, from)

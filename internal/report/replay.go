@@ -12,7 +12,8 @@ import (
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 // The folders beside the page. They hold copies, so that a report can be moved or sent without its run.
@@ -33,16 +34,16 @@ type taskFile struct {
 
 // replay is one episode of one attempt, or the account of a job or an attempt that has none.
 type replay struct {
-	Arm     string  `json:"arm"`
-	Column  int     `json:"column"`
-	Repeat  int     `json:"repeat"`
-	Attempt int     `json:"attempt"`
-	Earlier bool    `json:"earlier"`
-	Outcome Outcome `json:"outcome"`
-	Reason  string  `json:"reason"`
+	Arm     string       `json:"arm"`
+	Column  int          `json:"column"`
+	Repeat  int          `json:"repeat"`
+	Attempt int          `json:"attempt"`
+	Earlier bool         `json:"earlier"`
+	Outcome runs.Outcome `json:"outcome"`
+	Reason  string       `json:"reason"`
 	// Stages has only ids, statuses and messages.
-	Stages  []plan.Result `json:"stages"`
-	Episode *played       `json:"episode"`
+	Stages  []runlog.Result `json:"stages"`
+	Episode *played         `json:"episode"`
 }
 
 // writeTask saves a row's episodes as a script, the one kind of file that a page opened from disk may load.
@@ -79,13 +80,13 @@ func replaysOf(job *Job, column int, outDir string) ([]replay, error) {
 	for i, attempt := range job.attempts {
 		next := base
 		next.Attempt, next.Earlier = i+1, i < job.EarlierAttempts
-		next.Outcome, next.Reason = judge(attempt)
+		next.Outcome, next.Reason = attempt.Outcome, attempt.Reason
 		for _, stage := range attempt.Stages {
-			next.Stages = append(next.Stages, plan.Result{ID: stage.ID, Status: stage.Status, Message: stage.Message, Seconds: stage.Seconds})
+			next.Stages = append(next.Stages, runlog.Result{ID: stage.ID, Status: stage.Status, Message: stage.Message, Seconds: stage.Seconds})
 		}
 		before := len(replays)
-		for _, stage := range episodesOf(attempt) {
-			if !job.shard.holds(stage.Dir, episode.RecordFile) {
+		for _, stage := range attempt.Episodes() {
+			if !job.shard.run.Has(stage.Dir, episode.RecordFile) {
 				continue // it was cut off before it wrote anything
 			}
 			var err error

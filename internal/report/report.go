@@ -1,7 +1,7 @@
 // Package report turns sealed run folders into pass rates, paired comparisons and a page.
 //
 // Write, below, reads the shards (shards.go), lays each group's jobs out as tasks by arms
-// (layout.go), decides what counts as a result (outcome.go) and sums that up (arms.go).
+// (layout.go) and sums them up (arms.go). What counts as a result is decided in package runs.
 package report
 
 import (
@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/cuaplan/cuaplan/internal/record"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
 // The files of a report.
@@ -38,11 +38,11 @@ func wrongCall(format string, args ...any) error { return CallError{fmt.Errorf(f
 // Report is a report.json.
 type Report struct {
 	record.Header
-	Name          string    `json:"name"`
-	Mode          plan.Mode `json:"mode"`
-	Fingerprint   string    `json:"fingerprint"`
-	Shards        []Shard   `json:"shards"`
-	MissingShards []int     `json:"missing_shards"`
+	Name          string      `json:"name"`
+	Mode          runlog.Mode `json:"mode"`
+	Fingerprint   string      `json:"fingerprint"`
+	Shards        []Shard     `json:"shards"`
+	MissingShards []int       `json:"missing_shards"`
 	// ChargedUSD covers the whole run, preflights too.
 	ChargedUSD float64 `json:"charged_usd"`
 	Margin     float64 `json:"margin"`

@@ -278,8 +278,8 @@ func TestAnEpisodeThatACrashCutOffIsCounted(t *testing.T) {
 		{ID: "episode", Uses: episodeStage, Status: plan.Error, CutOff: true, Dir: "episode", SpentUSD: 2},
 	}}
 	shards, name := shardsOf(run), "episode/"+episode.RecordFile
-	shards[0].dir, shards[0].sums = t.TempDir(), record.Sums{name: "a digest"}
-	if err := record.WriteJSON(filepath.Join(shards[0].dir, name), episode.Record{Header: run.Header, Steps: 3, APISeconds: 7}); err != nil {
+	shards[0].run.Dir, shards[0].run.Seal, shards[0].run.Sums = t.TempDir(), "a seal", record.Sums{name: "a digest"}
+	if err := record.WriteJSON(filepath.Join(shards[0].run.Dir, name), episode.Record{Header: run.Header, Steps: 3, APISeconds: 7}); err != nil {
 		t.Fatal(err)
 	}
 	report, err := build(shards, Options{Margin: 0.05})

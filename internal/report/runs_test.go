@@ -4,44 +4,21 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/runs"
+	"github.com/cuaplan/cuaplan/internal/runs/runstest"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
 // These build the content of a run.json, in shapes that would take a real run much arranging.
 
-func stage(id, uses string, status plan.Status, outputs ...string) plan.Result {
-	result := plan.Result{ID: id, Uses: uses, Status: status, Outputs: map[string]jsontext.Value{}}
-	for i := 0; i < len(outputs); i += 2 {
-		result.Outputs[outputs[i]] = jsontext.Value(outputs[i+1])
-	}
-	return result
-}
-
-func command(status plan.Status) plan.Result { return stage("command", "command", status) }
-
-func always(result plan.Result) plan.Result {
-	result.Always = true
-	return result
-}
-
-func ended(status plan.Status, ending string) plan.Result {
-	result := stage("episode", episodeStage, status, "ending", `"`+ending+`"`, "cost_usd", "0.25", "contract_hash", `"c0ffee"`, "screenshots_converted", "1")
-	result.SpentUSD = 0.25
-	return result
-}
-
-func checker(status plan.Status, passed bool) plan.Result {
-	return stage("checker", checkerStage, status, "passed", fmt.Sprint(passed))
-}
+const episodeStage, checkerStage = builtin.EpisodeStage, builtin.CheckerStage
 
 var (
-	done    = ended(plan.Passed, "done_claimed")
-	yes     = checker(plan.Passed, true)
-	no      = checker(plan.Passed, false)
-	skipped = stage("checker", checkerStage, plan.Skipped)
+	stage, command, always = runstest.Stage, runstest.Command, runstest.Always
+	ended, checker         = runstest.Ended, runstest.Checker
+	done, yes, no, skipped = runstest.Done, runstest.Yes, runstest.No, runstest.Skipped
 )
 
 // attempts turns each letter into an attempt: p passed, f not passed, e an endpoint error.
@@ -74,9 +51,9 @@ func experiment(arms []string, rows ...[]string) plan.Run {
 	}
 }
 
-func shardsOf(runs ...plan.Run) (shards []Shard) {
-	for _, run := range runs {
-		shards = append(shards, Shard{Shard: run.Shard, Status: run.Status, run: run})
+func shardsOf(all ...plan.Run) (shards []Shard) {
+	for _, run := range all {
+		shards = append(shards, Shard{Shard: run.Shard, Status: run.Status, run: &runs.Folder{Run: run}})
 	}
 	return shards
 }

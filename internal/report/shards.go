@@ -4,27 +4,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 // Shard is one sealed run folder. A run that was not split is shard 0 of 1.
 type Shard struct {
-	plan.Shard
-	Status plan.Status `json:"status"`
-	Seal   string      `json:"seal"`
+	runlog.Shard
+	Status runlog.Status `json:"status"`
+	Seal   string        `json:"seal"`
 
-	dir  string
-	run  plan.Run
-	sums record.Sums
+	run *runs.Folder
 }
 
 const maxShards = 100_000
@@ -33,11 +28,11 @@ const maxShards = 100_000
 func arrange(shards []Shard) error {
 	for i, shard := range shards {
 		if shard.Index < 0 || shard.Index >= shard.Count || shard.Count > maxShards {
-			return fmt.Errorf("%s says that it is shard %d of %d, which no run can be", shard.dir, shard.Index, shard.Count)
+			return fmt.Errorf("%s says that it is shard %d of %d, which no run can be", shard.run.Dir, shard.Index, shard.Count)
 		}
 		for _, other := range shards[:i] {
 			if conflict := other.conflict(shard); conflict != "" {
-				return wrongCall("%s and %s %s; report on each by itself", other.dir, shard.dir, conflict)
+				return wrongCall("%s and %s %s; report on each by itself", other.run.Dir, shard.run.Dir, conflict)
 			}
 		}
 	}
@@ -45,38 +40,25 @@ func arrange(shards []Shard) error {
 	return nil
 }
 
-// openShard believes a run.json only if the folder matches its seal and the journal adds up to it.
+// openShard takes only a sealed folder, so that no rate comes from a run that may yet change.
 func openShard(dir string) (Shard, error) {
-	// Hashing a folder that is no run, such as a home folder, would take long.
-	if _, err := os.Stat(filepath.Join(dir, record.NoTrainingFile)); err != nil {
-		return Shard{}, notARun(dir)
+	if !runs.IsRun(dir) { // hashing a folder that is no run, such as a home folder, would take long
+		return Shard{}, wrongCall("%s is not a run folder; name the folder that holds %s, or one such folder for each shard",
+			dir, runlog.RunFile)
 	}
-	seal, sums, err := record.CheckSeal(dir)
-	if errors.Is(err, record.ErrUnsealed) {
-		return Shard{}, unsealed(dir)
-	} else if err != nil {
+	run, err := runs.Open(dir)
+	switch _, brokenSeal := errors.AsType[runs.SealError](err); {
+	case brokenSeal:
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		return Shard{}, fmt.Errorf("%s does not match its seal: %s; `cuaplan verify` lists every difference", dir, plain.Line(first))
-	}
-	run, err := plan.Verify(dir)
-	if err != nil {
+		return Shard{}, fmt.Errorf("%s does not match its seal: %s; `cuaplan verify` lists every difference",
+			dir, plain.Line(first))
+	case !run.Sealed():
+		return Shard{}, fmt.Errorf("%s has no %s, so its run is still going or was cut off; "+
+			"wait for it, or finish it with `cuaplan run --resume`", dir, record.SumsFile)
+	case err != nil:
 		return Shard{}, fmt.Errorf("%s does not verify, so no rate can be taken from it: %w", dir, err)
 	}
-	return Shard{Shard: run.Shard, Status: run.Status, Seal: seal, dir: dir, run: run, sums: sums}, nil
-}
-
-// holds says that a file is under the seal. Nothing else is read, wherever a record may point.
-func (s *Shard) holds(dir, name string) bool { return s.sums[path.Join(dir, name)] != "" }
-
-func notARun(dir string) error {
-	return wrongCall("%s is not a run folder; name the folder that holds %s, or one such folder for each shard", dir, plan.RunFile)
-}
-
-func unsealed(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, plan.CopyFile)); errors.Is(err, fs.ErrNotExist) {
-		return notARun(dir)
-	}
-	return fmt.Errorf("%s has no %s, so its run is still going or was cut off; wait for it, or finish it with `cuaplan run --resume`", dir, record.SumsFile)
+	return Shard{Shard: run.Shard, Status: run.Status, Seal: run.Seal, run: run}, nil
 }
 
 // conflict says why two folders are not shards of one run, or is empty.
@@ -96,7 +78,7 @@ func (s Shard) conflict(other Shard) string {
 
 // mode tells a real run from one that was pointed at the mock without a flag.
 func (s Shard) mode() string {
-	if s.run.Mode == plan.Real && s.run.Mock {
+	if s.run.Mode == runlog.Real && s.run.Mock {
 		return "mock endpoint"
 	}
 	return plain.Line(string(s.run.Mode))

@@ -1,11 +1,11 @@
 package report
 
 import (
-	"path/filepath"
 	"slices"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 // Usage is what some jobs ran under and used up. It covers earlier attempts too: they were paid for.
@@ -45,25 +45,21 @@ func usageOf(jobs Cell) (Usage, error) {
 	return u, nil
 }
 
-// figuresOf reads a stage's figures from its outputs. An episode that a crash cut off has them only in its record.
-func (s *Shard) figuresOf(stage plan.Result) (figures episode.Record, err error) {
-	if isEpisode(stage) && stage.Outputs == nil && s.holds(stage.Dir, episode.RecordFile) {
-		return episode.Read(filepath.Join(s.dir, stage.Dir))
+// figuresOf gives what a stage used. An episode that a crash cut off has its figures only in its record.
+func (s *Shard) figuresOf(stage runs.Stage) (builtin.EpisodeOutputs, error) {
+	switch {
+	case !stage.IsEpisode(): // a preflight inside a job has a bill too
+		return builtin.EpisodeOutputs{BillOutputs: stage.Bill}, nil
+	case stage.Outputs == nil && s.run.Has(stage.Dir, episode.RecordFile):
+		saved, err := episode.Read(s.run.Path(stage.Dir))
+		return builtin.EpisodeOutputsOf(saved), err
 	}
-	if stage.SpentUSD > 0 { // a preflight inside a job, too
-		figures.CostUSD = output[*float64](stage, "cost_usd")
-	}
-	if isEpisode(stage) {
-		figures.Hash = output[string](stage, "contract_hash")
-		figures.APISeconds, figures.EnvironmentSeconds = output[float64](stage, "api_seconds"), output[float64](stage, "environment_seconds")
-		figures.Steps, figures.ScreenshotsConverted = output[int](stage, "steps"), output[int](stage, "screenshots_converted")
-	}
-	return figures, nil
+	return *stage.Episode, nil
 }
 
-func (u *Usage) add(figures episode.Record, chargedUSD float64) {
-	if figures.Hash != "" {
-		u.contracts = append(u.contracts, figures.Hash)
+func (u *Usage) add(figures builtin.EpisodeOutputs, chargedUSD float64) {
+	if figures.ContractHash != "" {
+		u.contracts = append(u.contracts, figures.ContractHash)
 	}
 	if figures.CostUSD == nil && chargedUSD > 0 {
 		u.CostUSD = nil

@@ -8,14 +8,16 @@ import (
 
 // File is a text file that can show its lines.
 type File struct {
+	// Name is what messages call the file.
+	Name  string
 	Data  []byte
 	lines []string
 }
 
 // NewFile wraps the content of a file.
-func NewFile(data []byte) *File {
+func NewFile(name string, data []byte) *File {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
-	return &File{Data: data, lines: strings.Split(text, "\n")}
+	return &File{Name: name, Data: data, lines: strings.Split(text, "\n")}
 }
 
 // Line returns a line without its ending, or "" if there is no such line.
@@ -27,22 +29,23 @@ func (f *File) Line(number int) string {
 }
 
 // Locate finds where the byte at offset of a scalar's Text stands. Quotes and folding move text about, so it
-// looks for the word that starts there, and settles for the start of the scalar.
-func (f *File) Locate(node *Node, offset int) Pos {
-	if offset < 0 || offset >= len(node.Text) {
-		return node.Pos
+// looks for the word that starts there, and falls back on the start of the scalar.
+func (n *Node) Locate(offset int) Pos {
+	f := n.File
+	if f == nil || offset < 0 || offset >= len(n.Text) {
+		return n.Pos
 	}
-	_, width := utf8.DecodeRuneInString(node.Text[offset:])
-	word := node.Text[offset:]
+	_, width := utf8.DecodeRuneInString(n.Text[offset:])
+	word := n.Text[offset:]
 	if end := strings.IndexFunc(word[width:], func(r rune) bool { return !unicode.IsLetter(r) }); end >= 0 {
 		word = word[:width+end]
 	}
-	skip := strings.Count(node.Text[:offset], word)
-	last := min(len(f.lines), node.Line+strings.Count(node.Text, " ")+strings.Count(node.Text, "\n")+1)
-	for number := node.Line; number <= last; number++ {
+	skip := strings.Count(n.Text[:offset], word)
+	last := min(len(f.lines), n.Line+strings.Count(n.Text, " ")+strings.Count(n.Text, "\n")+1)
+	for number := n.Line; number <= last; number++ {
 		line, from := f.Line(number), 0
-		if runes := []rune(line); number == node.Line {
-			from = len(string(runes[:min(max(node.Column-1, 0), len(runes))]))
+		if runes := []rune(line); number == n.Line {
+			from = len(string(runes[:min(max(n.Column-1, 0), len(runes))]))
 			from = min(from, len(line))
 			if strings.HasPrefix(line[from:], `"`) || strings.HasPrefix(line[from:], "'") {
 				from++
@@ -54,10 +57,10 @@ func (f *File) Locate(node *Node, offset int) Pos {
 				break
 			}
 			if skip--; skip < 0 {
-				return Pos{number, utf8.RuneCountInString(line[:from+found]) + 1}
+				return Pos{f, number, utf8.RuneCountInString(line[:from+found]) + 1}
 			}
 			from += found + len(word)
 		}
 	}
-	return node.Pos
+	return n.Pos
 }

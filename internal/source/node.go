@@ -10,8 +10,11 @@ import (
 	"strconv"
 )
 
-// Pos is a line and a column in characters, both from 1.
-type Pos struct{ Line, Column int }
+// Pos is a place in a file: a line and a column in characters, both from 1. The zero Pos is no place.
+type Pos struct {
+	File         *File
+	Line, Column int
+}
 
 // Kind is the shape of a Node.
 type Kind int

@@ -26,7 +26,7 @@ type Mistake struct {
 
 // Parse reads the file's one document. The tree is nil if nothing in it can be trusted.
 func (f *File) Parse() (*Node, []Mistake) {
-	start := Pos{1, 1}
+	start := Pos{f, 1, 1}
 	decoder := yaml.NewDecoder(bytes.NewReader(f.Data))
 	var document yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -34,7 +34,7 @@ func (f *File) Parse() (*Node, []Mistake) {
 	} else if err != nil {
 		return nil, f.syntaxMistakes(err)
 	}
-	reader := treeReader{read: map[*yaml.Node]*measured{}}
+	reader := treeReader{file: f, read: map[*yaml.Node]*measured{}}
 	for {
 		var next yaml.Node
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
@@ -61,14 +61,17 @@ type measured struct {
 }
 
 type treeReader struct {
+	file *File
 	// read holds each anchored node once, and nil while it is being read.
 	read     map[*yaml.Node]*measured
 	mistakes []Mistake
 	refused  bool
 }
 
+func (r *treeReader) pos(of *yaml.Node) Pos { return Pos{r.file, of.Line, of.Column} }
+
 func (r *treeReader) report(at *yaml.Node, format string, args ...any) {
-	r.mistakes = append(r.mistakes, Mistake{Pos{at.Line, at.Column}, fmt.Sprintf(format, args...)})
+	r.mistakes = append(r.mistakes, Mistake{r.pos(at), fmt.Sprintf(format, args...)})
 }
 
 func (r *treeReader) refuse(at *yaml.Node, format string, args ...any) *measured {
@@ -98,7 +101,7 @@ func (r *treeReader) node(raw *yaml.Node, depth int) *measured {
 	if raw.Anchor != "" {
 		r.read[raw] = nil
 	}
-	result := &measured{Node: &Node{Pos: Pos{raw.Line, raw.Column}}, values: 1, textBytes: len(raw.Value)}
+	result := &measured{Node: &Node{Pos: r.pos(raw)}, values: 1, textBytes: len(raw.Value)}
 	child := func(raw *yaml.Node) *Node {
 		m := r.node(raw, depth+1)
 		result.values, result.textBytes, result.depth = result.values+m.values, result.textBytes+m.textBytes, max(result.depth, m.depth+1)
@@ -139,7 +142,7 @@ func (r *treeReader) entries(raw *yaml.Node, child func(*yaml.Node) *Node) []Ent
 			r.report(key, "the key %q is already on line %d; keep one", key.Value, first)
 		default:
 			lineOf[key.Value] = key.Line
-			entries = append(entries, Entry{Pos{key.Line, key.Column}, key.Value, value})
+			entries = append(entries, Entry{r.pos(key), key.Value, value})
 		}
 	}
 	for _, entry := range merged {

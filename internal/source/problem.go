@@ -44,16 +44,25 @@ func (p Problems) Error() string {
 	return strings.Join(texts, "\n")
 }
 
-// Problems sorts the mistakes of the file called name. One that is found twice, as inside an alias, is listed once.
-func (f *File) Problems(name string, found []Mistake) Problems {
-	slices.SortStableFunc(found, func(a, b Mistake) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+// Problems sorts the mistakes of f, and after them those of other files. One with no place counts as f's.
+// One that is found twice, as inside an alias, is listed once.
+func (f *File) Problems(found []Mistake) Problems {
+	otherFile := func(m Mistake) string {
+		if m.File == nil || m.File == f {
+			return ""
+		}
+		return m.File.Name
+	}
+	slices.SortStableFunc(found, func(a, b Mistake) int {
+		return cmp.Or(strings.Compare(otherFile(a), otherFile(b)), a.Line-b.Line, a.Column-b.Column)
+	})
 	var problems Problems
 	seen := map[Mistake]bool{}
-	for _, mistake := range found {
-		if !seen[mistake] {
-			problems = append(problems, Problem{name, mistake.Line, mistake.Column, mistake.Message, f.Line(mistake.Line)})
+	for _, m := range found {
+		if file := cmp.Or(m.File, f); !seen[m] {
+			problems = append(problems, Problem{file.Name, m.Line, m.Column, m.Message, file.Line(m.Line)})
 		}
-		seen[mistake] = true
+		seen[m] = true
 	}
 	return problems
 }

@@ -42,6 +42,7 @@ func (f *File) syntaxMistakes(err error) (found []Mistake) {
 	rest := &File{lines: slices.Clone(f.lines)}
 	for err != nil {
 		mistake, slip := rest.syntaxMistake(err)
+		mistake.File = f // rest has lines set aside
 		if slip || len(found) == 0 {
 			found = append(found, mistake)
 		}
@@ -76,11 +77,11 @@ func (f *File) syntaxMistake(err error) (mistake Mistake, slip bool) {
 	})
 	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
 		before, _, _ := strings.Cut(f.Line(line), "*"+anchor[1])
-		return Mistake{Pos{line, utf8.RuneCountInString(before) + 1}, "no anchor &" + anchor[1] + " stands before this alias; if it is text, put it in quotes"}, false
+		return Mistake{Pos{f, line, utf8.RuneCountInString(before) + 1}, "no anchor &" + anchor[1] + " stands before this alias; if it is text, put it in quotes"}, false
 	}
 	for number := line; number >= max(line-1, 1); number-- {
 		if before, _, found := strings.Cut(f.Line(number), ":\u00a0"); found {
-			return Mistake{Pos{number, utf8.RuneCountInString(before) + 2}, "this is a no-break space, as text copied from a web page has; type an ordinary one"}, false
+			return Mistake{Pos{f, number, utf8.RuneCountInString(before) + 2}, "this is a no-break space, as text copied from a web page has; type an ordinary one"}, false
 		}
 	}
 	if mistake, found := f.slipOn(line); found {
@@ -88,7 +89,7 @@ func (f *File) syntaxMistake(err error) (mistake Mistake, slip bool) {
 	}
 	text := f.Line(line)
 	indent := len(text) - len(strings.TrimLeft(text, " "))
-	return Mistake{Pos{line, indent + 1}, "this is not valid YAML (" + cause + "); check the indentation, brackets and quotes here and on the line above"}, false
+	return Mistake{Pos{f, line, indent + 1}, "this is not valid YAML (" + cause + "); check the indentation, brackets and quotes here and on the line above"}, false
 }
 
 func (f *File) slipOn(number int) (Mistake, bool) {
@@ -106,18 +107,18 @@ func (f *File) slipOn(number int) (Mistake, bool) {
 			subject = masked
 		}
 		if match := slip.pattern.FindStringSubmatchIndex(subject); match != nil {
-			return Mistake{Pos{number, utf8.RuneCountInString(text[:match[2]]) + 1}, slip.remedy}, true
+			return Mistake{Pos{f, number, utf8.RuneCountInString(text[:match[2]]) + 1}, slip.remedy}, true
 		}
 	}
 	return Mistake{}, false
 }
 
 func (f *File) encodingMistake() Mistake {
-	at := Pos{1, 1}
+	at := Pos{f, 1, 1}
 	for i, line := range f.lines {
 		if !utf8.ValidString(line) {
 			valid, _, _ := strings.Cut(strings.ToValidUTF8(line, "\n"), "\n")
-			at = Pos{i + 1, utf8.RuneCountInString(valid) + 1}
+			at = Pos{f, i + 1, utf8.RuneCountInString(valid) + 1}
 			break
 		}
 	}

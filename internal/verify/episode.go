@@ -13,15 +13,15 @@ import (
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
 // checkEpisode replays an episode, and holds to it all that follows from it: its files, its result and its validations.
-func (a *audit) checkEpisode(ctx context.Context, result plan.Result) (int, error) {
+func (a *audit) checkEpisode(ctx context.Context, result runlog.Result) (int, error) {
 	if absent, err := a.absent(result, episode.JournalFile); absent {
 		return 0, cmp.Or(err, a.noRecord(result, episode.RecordFile))
 	}
-	history, err := episode.Replay(a.path(result.Dir), nil)
+	history, err := episode.Replay(a.run.Path(result.Dir), nil)
 	if err != nil {
 		return 0, err
 	}
@@ -52,17 +52,17 @@ func (a *audit) checkEpisode(ctx context.Context, result plan.Result) (int, erro
 }
 
 // checkUnlocked holds an episode to the preflight that its stage took, if that is in this run.
-func (a *audit) checkUnlocked(result plan.Result, history *episode.History) error {
+func (a *audit) checkUnlocked(result runlog.Result, history *episode.History) error {
 	taken := result.Handles["preflight"]
 	switch {
 	case taken == "" || result.Handles["contract"] == "":
 		return errors.New("it names no contract or no preflight")
 	case !filepath.IsLocal(taken) || history.Hash == "":
 		return nil
-	case a.sums[taken] != history.PreflightSHA256:
+	case a.run.Sums[taken] != history.PreflightSHA256:
 		return fmt.Errorf("%s is not the preflight that it ran with", taken)
 	}
-	proof, err := preflight.Read(a.path(taken))
+	proof, err := preflight.Read(a.run.Path(taken))
 	if err != nil {
 		return err
 	}
@@ -84,13 +84,13 @@ func byName(checkers []checker) map[string]episode.Verdict {
 }
 
 // checkDerived compares the episode's files with those that its journal and checkers give. It returns those checkers in their order.
-func (a *audit) checkDerived(result plan.Result, history *episode.History, whole bool) ([]checker, error) {
+func (a *audit) checkDerived(result runlog.Result, history *episode.History, whole bool) ([]checker, error) {
 	var all, finished []checker
 	for _, taker := range a.takers[result.Dir] {
-		if taker.Uses != builtin.CheckerStage || !a.has(taker.Dir, episode.VerdictFile) {
+		if taker.Uses != builtin.CheckerStage || !a.run.Has(taker.Dir, episode.VerdictFile) {
 			continue
 		}
-		verdict, err := episode.ReadVerdict(a.path(taker.Dir))
+		verdict, err := episode.ReadVerdict(a.run.Path(taker.Dir))
 		if err != nil {
 			return nil, err
 		} else if verdict.Control {
@@ -113,7 +113,7 @@ func (a *audit) sameDerived(dir string, history *episode.History, checkers []che
 	files, err := history.Derived(byName(checkers))
 	prose := map[string][]string{episode.TrajectoryFile: {episode.ReasonField}}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if whole || a.has(dir, name) {
+		if whole || a.run.Has(dir, name) {
 			err = cmp.Or(err, a.sameRecord(dir, name, files[name], prose[name]...))
 		}
 	}
@@ -121,9 +121,10 @@ func (a *audit) sameDerived(dir string, history *episode.History, checkers []che
 }
 
 // sameStatus allows for an `expect`, which can make a stage that passed fail or err.
-func sameStatus(result plan.Result, ending episode.Ending) error {
-	if counts := ending.Counts(); counts == episode.NotPassed && result.Status != plan.Failed || counts == episode.NotMeasured && result.Status != plan.Error {
-		return fmt.Errorf("it ended %s, but its status in %s is %s", ending, plan.RunFile, result.Status)
+func sameStatus(result runlog.Result, ending episode.Ending) error {
+	required := map[episode.Count]runlog.Status{episode.NotPassed: runlog.Failed, episode.NotMeasured: runlog.Error}
+	if status, has := required[ending.Counts()]; has && result.Status != status {
+		return fmt.Errorf("it ended %s, but its status in %s is %s", ending, runlog.RunFile, result.Status)
 	}
 	return nil
 }

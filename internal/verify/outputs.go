@@ -13,7 +13,7 @@ import (
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
 // format1Outputs lists the outputs that each stage had in format 1. A run of that format lacks any added since.
@@ -34,7 +34,7 @@ var format1Outputs = map[string][]string{
 }
 
 // sameOutputs compares a result's outputs, other than its handles, with those that the stage's record gives.
-func sameOutputs[Outputs any](a *audit, result plan.Result, derived Outputs) error {
+func sameOutputs[Outputs any](a *audit, result runlog.Result, derived Outputs) error {
 	for name, value := range builtin.Fields(&derived) {
 		if err := a.sameOutput(result, name, value); err != nil {
 			return err
@@ -43,7 +43,7 @@ func sameOutputs[Outputs any](a *audit, result plan.Result, derived Outputs) err
 	return nil
 }
 
-func (a *audit) sameOutput(result plan.Result, name string, value any) error {
+func (a *audit) sameOutput(result runlog.Result, name string, value any) error {
 	got := result.Outputs[name].Clone()
 	addedLater := a.run.SchemaVersion == 1 && !slices.Contains(format1Outputs[result.Uses], name)
 	if got == nil && addedLater {
@@ -52,20 +52,14 @@ func (a *audit) sameOutput(result plan.Result, name string, value any) error {
 	want, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
 	if cmp.Or(err, (*jsontext.Value)(&want).Canonicalize(), got.Canonicalize()) != nil || !bytes.Equal(want, got) {
 		return fmt.Errorf("%s gives its %s as %s, but its record gives %s",
-			plan.RunFile, name, plain.Short(string(got), 80), plain.Short(string(want), 80))
+			runlog.RunFile, name, plain.Short(string(got), 80), plain.Short(string(want), 80))
 	}
 	return nil
 }
 
-func sameSpend(result plan.Result, bill episode.Bill) error {
+func sameSpend(result runlog.Result, bill episode.Bill) error {
 	if math.Abs(result.SpentUSD-bill.ChargedUSD) > 1e-6 {
-		return fmt.Errorf("%s says that it spent $%g, but its journal gives $%g", plan.RunFile, result.SpentUSD, bill.ChargedUSD)
+		return fmt.Errorf("%s says that it spent $%g, but its journal gives $%g", runlog.RunFile, result.SpentUSD, bill.ChargedUSD)
 	}
 	return nil
-}
-
-// outputText is a text output, or empty if the stage gave none.
-func outputText(result plan.Result, name string) (text string) {
-	_ = json.Unmarshal(result.Outputs[name], &text)
-	return text
 }

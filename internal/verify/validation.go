@@ -13,19 +13,20 @@ import (
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/record"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
 // checkValidationOutputs holds a result to its validation.json, wherever the bundle is.
-func (a *audit) checkValidationOutputs(result plan.Result) error {
+func (a *audit) checkValidationOutputs(result runlog.Result) error {
 	if absent, err := a.absent(result, trace.RecordFile); absent {
 		return err
 	}
 	stored, err := record.Read[struct {
 		record.Header
 		Fields map[string]jsontext.Value `json:",embed"`
-	}](a.path(result.Dir, trace.RecordFile))
+	}](a.run.Path(result.Dir, trace.RecordFile))
 	if err != nil || !concluded(result) {
 		return err
 	}
@@ -34,23 +35,24 @@ func (a *audit) checkValidationOutputs(result plan.Result) error {
 			return err
 		}
 	}
-	if result.Status == plan.Passed && outputText(result, "status") != trace.Pass {
+	outputs, err := runs.Outputs[builtin.ValidationOutputs](result)
+	if err == nil && result.Status == runlog.Passed && outputs.Status != trace.Pass {
 		return errors.New("the stage passed, but the bundle did not")
 	}
-	return nil
+	return err
 }
 
 // checkValidation validates an episode's bundle again, as it was when the stage saw it.
-func (a *audit) checkValidation(ctx context.Context, result plan.Result, history *episode.History, checkers []checker) error {
-	if !a.has(result.Dir, trace.RecordFile) {
+func (a *audit) checkValidation(ctx context.Context, result runlog.Result, history *episode.History, checkers []checker) error {
+	if !a.run.Has(result.Dir, trace.RecordFile) {
 		return nil
 	}
 	name := path.Join(result.Dir, trace.RecordFile)
-	stored, err := record.Read[trace.Record](a.path(name))
+	stored, err := record.Read[trace.Record](a.run.Path(name))
 	if err != nil {
 		return err
 	}
-	derived, err := trace.Validate(ctx, a.path(result.Handles["bundle"]))
+	derived, err := trace.Validate(ctx, a.run.Path(result.Handles["bundle"]))
 	// A checker that came later has added its row since.
 	for ; err == nil && derived.Fingerprint != stored.Fingerprint && len(checkers) > 0; checkers = checkers[:len(checkers)-1] {
 		derived, err = validateWith(ctx, history, checkers[:len(checkers)-1])
@@ -58,9 +60,11 @@ func (a *audit) checkValidation(ctx context.Context, result plan.Result, history
 	if err != nil {
 		return err
 	}
-	if stored.FindingCount > derived.FindingCount && stored.Status == trace.Blocked && (a.stopped[path.Dir(result.Dir)] || a.stopped["."]) {
+	teamCheckStopped := a.stopped[path.Dir(result.Dir)] || a.stopped["."]
+	if teamCheckStopped && stored.Status == trace.Blocked && stored.FindingCount > derived.FindingCount {
 		// A team's own rules are not run again. They can only add findings.
-		derived.Status, derived.FindingCount, derived.FindingsByCode, derived.Findings = stored.Status, stored.FindingCount, stored.FindingsByCode, stored.Findings
+		derived.Status, derived.FindingCount = stored.Status, stored.FindingCount
+		derived.FindingsByCode, derived.Findings = stored.FindingsByCode, stored.Findings
 	}
 	data, err := record.Encode(derived)
 	if err == nil && a.sameRecord(result.Dir, trace.RecordFile, data, "meaning", "message") != nil {

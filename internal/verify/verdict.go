@@ -9,37 +9,37 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/internal/source"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
 // checkVerdict holds a checker's record to its result and to what its command printed. Its row in the bundle is checked with the episode.
-func (a *audit) checkVerdict(result plan.Result) error {
+func (a *audit) checkVerdict(result runlog.Result) error {
 	if absent, err := a.absent(result, episode.VerdictFile); absent {
 		return err
 	}
-	verdict, err := episode.ReadVerdict(a.path(result.Dir))
+	verdict, err := episode.ReadVerdict(a.run.Path(result.Dir))
 	switch {
 	case err != nil || cutShort(result):
 		return err
 	case verdict.Mock != a.run.Mock && !verdict.Control: // a control may come before STS shows the endpoint to be the mock
 		return errOtherMode
-	case verdict.Control && verdict.Passed && result.Status != plan.Error:
+	case verdict.Control && verdict.Passed && result.Status != runlog.Error:
 		return errors.New("its control found the task already solved, but the stage is no error")
-	case !verdict.Control && !a.has(result.Handles["episode"], episode.RecordFile):
+	case !verdict.Control && !a.run.Has(result.Handles["episode"], episode.RecordFile):
 		return errors.New("its verdict is on no episode of this run")
 	}
 	return cmp.Or(sameOutputs(a, result, builtin.CheckerOutputsOf(verdict)), a.checkPrinted(result, verdict))
 }
 
 // checkPrinted derives the verdict again from the saved stdout.
-func (a *audit) checkPrinted(result plan.Result, verdict episode.Verdict) error {
-	printed, err := a.printed(result, verdict)
+func (a *audit) checkPrinted(result runlog.Result, verdict episode.Verdict) error {
+	printed, err := a.verdictFromStdout(result, verdict)
 	if err != nil {
 		return err
 	}
 	if !verdict.Control {
-		judged, err := episode.Read(a.path(result.Handles["episode"]))
+		judged, err := episode.Read(a.run.Path(result.Handles["episode"]))
 		switch {
 		case err != nil:
 			return err
@@ -56,46 +56,28 @@ func (a *audit) checkPrinted(result plan.Result, verdict episode.Verdict) error 
 	return nil
 }
 
-// printed takes the recorded answer only from a passes_when that reads the plan's values, which are not on record.
-func (a *audit) printed(result plan.Result, verdict episode.Verdict) (episode.Verdict, error) {
+// verdictFromStdout works out the verdict from the checker's saved stdout. A passes_when that reads values of the
+// plan cannot be evaluated, because those are not on record. For such a one, the recorded yes or no is believed.
+func (a *audit) verdictFromStdout(result runlog.Result, verdict episode.Verdict) (episode.Verdict, error) {
 	stdout, err := a.read(result.Dir, builtin.StdoutFile)
 	if err != nil {
 		return episode.Verdict{}, err
 	}
-	conditions := a.conditions()[result.ID]
-	i := slices.IndexFunc(conditions, func(written string) bool { return bare(written) == bare(verdict.PassesWhen) })
+	conditions := a.passesWhen()[result.ID]
+	i := slices.IndexFunc(conditions, func(written lang.Condition) bool {
+		return withoutLayout(written.String()) == withoutLayout(verdict.PassesWhen)
+	})
 	switch {
 	case i < 0:
-		return episode.Verdict{}, fmt.Errorf("the passes_when in its %s is not the one in %s", episode.VerdictFile, plan.CopyFile)
+		return episode.Verdict{}, fmt.Errorf("the passes_when in its %s is not the one in %s", episode.VerdictFile, runlog.CopyFile)
 	case verdict.PassesWhen == "":
 		return builtin.ParseVerdict(stdout)
 	}
-	passed, judged := plan.HoldsAlone(conditions[i], builtin.GuestVars(string(stdout), verdict.ExitCode))
-	passed = passed || !judged && verdict.Passed
+	passed, err := conditions[i].Holds(builtin.GuestVars(string(stdout), verdict.ExitCode))
+	if err != nil {
+		passed = verdict.Passed
+	}
 	return episode.Verdict{Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: string(stdout)}, nil
 }
 
-// bare is a condition without its layout, or the ${{ }} that a plan may put around it.
-func bare(condition string) string {
-	condition = strings.TrimSpace(condition)
-	if inner, wrapped := strings.CutPrefix(condition, "${{"); wrapped {
-		condition = strings.TrimSuffix(inner, "}}")
-	}
-	return strings.Join(strings.Fields(condition), " ")
-}
-
-// readConditions gives each stage's passes_when, or "", by its id. Stages of different groups can share an id.
-func (a *audit) readConditions() map[string][]string {
-	data, _ := a.read(".", plan.CopyFile) // without it no condition matches, and that is reported
-	root, _ := source.NewFile(data).Parse()
-	text := func(node *source.Node) string { return cmp.Or(node, &source.Node{}).Text }
-	conditions := map[string][]string{}
-	for lists := []*source.Node{root.Get("stages")}; len(lists) > 0; lists = lists[1:] {
-		for _, stage := range cmp.Or(lists[0], &source.Node{}).Items {
-			id := cmp.Or(text(stage.Get("id")), strings.ReplaceAll(text(stage.Get("uses")), "-", "_"))
-			conditions[id] = append(conditions[id], text(stage.Get("with").Get("passes_when")))
-			lists = append(lists, stage.Get("stages"))
-		}
-	}
-	return conditions
-}
+func withoutLayout(condition string) string { return strings.Join(strings.Fields(condition), " ") }

@@ -92,7 +92,7 @@ func (f forger) problems(edits map[string][]byte) string {
 	if _, err := record.Seal(f.dir); err != nil {
 		f.Fatal(err)
 	}
-	found, err := verify.Run(f.Context(), f.dir, "")
+	found, err := verify.Run(f.Context(), f.dir, "", stages.Builtin().Signatures())
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/verify"
+	"github.com/cuaplan/cuaplan/pkg/stages"
 )
 
 // longEpisode dry-runs 15 steps of 500 output tokens each, and verifies the run.
@@ -30,7 +31,7 @@ func longEpisode(t *testing.T, settings, screenshots string) episode.Record {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	if found, err := verify.Run(t.Context(), filepath.Join(dir, "run"), ""); err != nil || !found.Verified {
+	if found, err := verify.Run(t.Context(), filepath.Join(dir, "run"), "", stages.Builtin().Signatures()); err != nil || !found.Verified {
 		t.Errorf("the run does not verify: %v, %v", found.Problems, err)
 	}
 	return result

@@ -12,7 +12,6 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/internal/record"
-	"github.com/cuaplan/cuaplan/internal/report"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 	"github.com/cuaplan/cuaplan/pkg/stages"
 )
@@ -53,7 +52,7 @@ func runCommand(app *app) *cobra.Command {
 // options turns the flags into the runner's options.
 func (f runFlags) options() (plan.Options, error) {
 	o := f.Options
-	o.Mode, o.Measured, o.Resume = plan.Real, report.Measured, o.Resume || o.RerunUnmeasured
+	o.Mode, o.Resume = plan.Real, o.Resume || o.RerunUnmeasured
 	switch {
 	case f.dryRun && f.mockModel:
 		return o, errors.New("choose one of --dry-run and --mock-model")

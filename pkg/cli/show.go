@@ -15,7 +15,8 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/pkg/plan"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 func showCommand(app *app) *cobra.Command {
@@ -57,9 +58,8 @@ func requireEpisode(dir string) error {
 		return err
 	}
 	// A run has a journal too, of another kind.
-	_, noJournal := os.Stat(filepath.Join(dir, episode.JournalFile))
-	if _, noRun := os.Stat(filepath.Join(dir, plan.RunFile)); noJournal != nil || noRun == nil {
-		return usageError{fmt.Errorf("%s is not an episode's folder; name one such as RUN_DIR/episode or RUN_DIR/GROUP/JOB/1/episode, as listed in %s", dir, plan.RunFile)}
+	if _, err := os.Stat(filepath.Join(dir, episode.JournalFile)); err != nil || runs.IsRun(dir) {
+		return usageError{fmt.Errorf("%s is not an episode's folder; name one such as RUN_DIR/episode or RUN_DIR/GROUP/JOB/1/episode, as listed in %s", dir, runlog.RunFile)}
 	}
 	return nil
 }

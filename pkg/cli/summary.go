@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/runs"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -99,14 +101,14 @@ func (d *display) nextSteps(run plan.Outcome) (steps []string) {
 	dir, episode, grouped := shellWord(run.Dir), "", false
 	var unstarted, unmeasured int
 	for result := range run.Results() {
-		if result.Uses == "episode" && result.Outputs["episode"] != nil {
+		if result.Uses == builtin.EpisodeStage && len(result.Outputs) > 0 {
 			episode = cmp.Or(episode, result.Dir)
 		}
 		for _, job := range result.Jobs {
 			grouped = true
 			if n := len(job.Attempts); n == 0 && job.Shard == run.Shard.Index {
 				unstarted++
-			} else if n > 0 && !d.options.Measured(job.Attempts[n-1]) && run.Status != plan.Passed {
+			} else if n > 0 && !runs.Measured(job.Attempts[n-1]) && run.Status != plan.Passed {
 				unmeasured++
 			}
 		}

@@ -1,153 +1,56 @@
 package plan
 
 import (
-	"iter"
-	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
-// Status is how a stage, a job or a run ended.
-type Status string
+// These are the content of run.json, which docs/run-folder.md describes.
+type (
+	// Run is a run's run.json.
+	Run = runlog.Run
+	// Result is what one stage, or one group, came to.
+	Result = runlog.Result
+	// Job is one combination of a group's matrix and one repeat.
+	Job = runlog.Job
+	// Label is a matrix key and the name of a job's value for it.
+	Label = runlog.Label
+	// Attempt is one run of a job's stages.
+	Attempt = runlog.Attempt
+	// Note points at a place in a file, for annotations in CI.
+	Note = runlog.Note
+	// Shard is one of Count shares of a plan's jobs. Index counts from 0.
+	Shard = runlog.Shard
+	// Status is how a stage, a job or a run ended.
+	Status = runlog.Status
+	// Mode says what a run talked to.
+	Mode = runlog.Mode
+)
 
-// A stage ends in one of the first five; a job in Passed, Failed, Error or Interrupted; a run in Passed, Failed or Interrupted.
+// How a stage, a job or a run ended.
 const (
-	Passed      Status = "passed"
-	Failed      Status = "failed"  // it looked, and the answer is no
-	Error       Status = "error"   // it could not do its work
-	Skipped     Status = "skipped" // its `if` was false, or the plan had stopped
-	NotRun      Status = "not_run" // a dry run left it out
-	Interrupted Status = "interrupted"
+	Passed      = runlog.Passed
+	Failed      = runlog.Failed  // it looked, and the answer is no
+	Error       = runlog.Error   // it could not do its work
+	Skipped     = runlog.Skipped // its `if` was false, or the plan had stopped
+	NotRun      = runlog.NotRun  // a dry run left it out
+	Interrupted = runlog.Interrupted
 )
-
-// Stops says whether a stage that ended so stops its plan.
-func (s Status) Stops() bool { return s == Failed || s == Error }
-
-// Mode says what a run talked to.
-type Mode string
 
 // The modes of a run.
 const (
-	Real      Mode = "real"
-	MockModel Mode = "mock-model"
-	DryRun    Mode = "dry-run"
+	Real      = runlog.Real
+	MockModel = runlog.MockModel
+	DryRun    = runlog.DryRun
 )
 
-// Shard is one of Count shares of a plan's jobs. Index counts from 0.
-type Shard struct {
-	Index int `json:"index"`
-	Count int `json:"count"`
-}
-
-// Run is a run's run.json.
-type Run struct {
-	record.Header
-	Name   string `json:"name"`
-	Status Status `json:"status"`
-	Mode   Mode   `json:"mode"`
-	// Fingerprint covers the stages, params and loaded files. Shards of one run, and a run and its resumption, share it.
-	Fingerprint string    `json:"fingerprint"`
-	Shard       Shard     `json:"shard"`
-	StartedAt   time.Time `json:"started_at"`
-	EndedAt     time.Time `json:"ended_at"`
-	// SpentUSD is an estimate, in which a call with unknown usage counts as the most that it could cost.
-	SpentUSD float64  `json:"spent_usd"`
-	Stages   []Result `json:"stages"`
-	// Earlier holds the results that a resumption followed with a new one.
-	Earlier []Result `json:"earlier,omitempty"`
-}
-
-// Result is what one stage, or one group, came to.
-type Result struct {
-	ID      string `json:"id"`
-	Uses    string `json:"uses,omitempty"` // empty for a group
-	Status  Status `json:"status"`
-	Message string `json:"message,omitempty"`
-	Always  bool   `json:"always,omitzero"`
-	// CutOff says that an interruption or a crash ended the stage.
-	CutOff bool `json:"cut_off,omitzero"`
-	// Unmet says that an `always` stage was skipped for want of an output.
-	Unmet    bool    `json:"unmet,omitzero"`
-	Seconds  float64 `json:"seconds"`
-	SpentUSD float64 `json:"spent_usd,omitzero"`
-	// Dir is the stage's folder, relative to the run's. It exists only if the stage wrote something.
-	Dir string `json:"dir,omitempty"`
-	// Handles names the stored handles that the stage took, by input, as paths relative to the run's folder (absolute if outside it).
-	Handles map[string]string `json:"handles,omitempty"`
-	// Outputs holds each output as JSON; a stored handle is a path like those of Handles.
-	Outputs map[string]jsontext.Value `json:"outputs,omitempty"`
-	Notes   []Note                    `json:"notes,omitempty"`
-	// Jobs lists every job of a group, those of other shards too.
-	Jobs []Job `json:"jobs,omitempty"`
-
-	// Reused says that a resumption took the result from the record.
-	Reused bool `json:"-"`
-	// Took holds the handles that the stage took, while the run lasts.
-	Took []Handle `json:"-"`
-}
-
-// Note points at a place in a file, for annotations in CI.
-type Note struct {
-	File    string `json:"file"`
-	Line    int    `json:"line,omitzero"`
-	Title   string `json:"title"`
-	Message string `json:"message"`
-}
-
-// Job is one combination of a group's matrix and one repeat.
-type Job struct {
-	Key string `json:"key"`
-	// Values names the job's value for each matrix key, in the matrix's order.
-	Values []Label `json:"values"`
-	Repeat int     `json:"repeat"` // from 1
-	Shard  int     `json:"shard"`
-	// Attempts is empty if the job never started. Only the last attempt can be a measured one.
-	Attempts []Attempt `json:"attempts,omitempty"`
-}
-
-// Label is a matrix key and the name of a value: a scalar as written, or an object's id or name.
-type Label struct {
-	Key  string `json:"key"`
-	Name string `json:"name"`
-}
-
-// Attempt is one run of a job's stages.
-type Attempt struct {
-	Dir     string  `json:"dir"` // relative to the run's folder
-	Status  Status  `json:"status"`
-	Slot    string  `json:"slot,omitempty"`
-	Seconds float64 `json:"seconds"`
-	// Stages is in the order in which they ran. A reset that a resumption ran again is listed again.
-	Stages []Result `json:"stages"`
-}
-
-// RunFile is the name of a run's main record.
-const RunFile = "run.json"
-
-// CopyFile is the name of a run's copy of its plan.
-const CopyFile = "plan.yaml"
-
-// Results yields every stage's result, earlier ones and those inside jobs too.
-func (r Run) Results() iter.Seq[Result] {
-	return func(yield func(Result) bool) {
-		_ = yieldResults(r.Earlier, yield) && yieldResults(r.Stages, yield)
+// Verify reads a sealed run. It checks the folder against its seal, and run.json and the plan against the journal.
+// The command `cuaplan verify` goes further, and derives each stage's records again.
+func Verify(dir string) (Run, error) {
+	folder, err := runs.Open(dir)
+	if err == nil && !folder.Sealed() {
+		err = record.ErrUnsealed
 	}
-}
-
-func yieldResults(results []Result, yield func(Result) bool) bool {
-	for _, result := range results {
-		if !yield(result) {
-			return false
-		}
-		for _, job := range result.Jobs {
-			for _, attempt := range job.Attempts {
-				if !yieldResults(attempt.Stages, yield) {
-					return false
-				}
-			}
-		}
-	}
-	return true
+	return folder.Run, err
 }

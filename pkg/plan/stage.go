@@ -1,17 +1,13 @@
-// Package plan is the plan language and its runner. It knows nothing of what stages do.
-//
-// To write a stage, start at Spec. To follow a plan, start at Load, which compiles it (step.go) and rehearses
-// it with all that is known beforehand (rehearse.go), and go on to Plan.Run (runner.go). What a resumption
-// runs again is decided in reuse.go for the plan's own stages, and in settle.go for slots.
 package plan
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
+
+	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/runner"
 )
 
 // Spec defines a stage as a function from In to Out. The fields of those two structs, with
@@ -41,85 +37,51 @@ type Spec[In, Out any] struct {
 	Recover func(dir string) (spentUSD float64, err error)
 }
 
-// Stage is a Spec with its types erased.
-type Stage struct {
-	Name    string
-	Summary string
-	Inputs  []Field
-	Outputs []Field
-
-	in                 reflect.Type
-	repeatable, resets bool
-	timeout            time.Duration
-	run                func(context.Context, *Call, reflect.Value) (reflect.Value, string, error)
-	check              func(*Review, reflect.Value) reflect.Value
-	unsafe             func(reflect.Value) string
-	recover            func(string) (float64, error)
-}
+// Stage is a Spec with its types erased. It has a Name, a Summary, Inputs and Outputs.
+type Stage = runner.Stage
 
 // NewStage makes a stage of spec. It panics if the tags of In or Out are wrong, which is a bug in the stage.
 func NewStage[In, Out any](spec Spec[In, Out]) *Stage {
+	in, out := reflect.TypeFor[In](), reflect.TypeFor[Out]()
 	return &Stage{
-		Name: spec.Name, Summary: spec.Summary,
-		Inputs: fieldsOf(reflect.TypeFor[In]()), Outputs: fieldsOf(reflect.TypeFor[Out]()),
-		in: reflect.TypeFor[In](), repeatable: spec.Repeatable, resets: spec.Resets, timeout: spec.Timeout, recover: spec.Recover,
-		run: func(ctx context.Context, call *Call, in reflect.Value) (reflect.Value, string, error) {
-			out, err := spec.Run(ctx, call, in.Interface().(In))
-			if err != nil || spec.Describe == nil {
-				return reflect.ValueOf(out), "", err
-			}
-			return reflect.ValueOf(out), spec.Describe(out), nil
+		Signature: lang.Signature{
+			Name: spec.Name, Summary: spec.Summary, In: in, Inputs: lang.FieldsOf(in), Outputs: lang.FieldsOf(out),
+			Resets: spec.Resets, Timeout: spec.Timeout, Check: spec.check,
 		},
-		check: func(review *Review, in reflect.Value) reflect.Value {
-			var out Out
-			if spec.Check != nil {
-				out = spec.Check(review, in.Interface().(In))
-			}
-			return reflect.ValueOf(out)
-		},
-		unsafe: func(in reflect.Value) string {
-			if spec.Unsafe != nil {
-				return spec.Unsafe(in.Interface().(In))
-			} else if spec.Safe {
-				return ""
-			}
-			return "would run " + spec.Name + ", which is not marked safe in a dry run"
-		},
+		Run: spec.run, Unsafe: spec.unsafe, Repeatable: spec.Repeatable, Recover: spec.Recover,
 	}
+}
+
+func (spec Spec[In, Out]) run(ctx context.Context, call *Call, in reflect.Value) (reflect.Value, string, error) {
+	out, err := spec.Run(ctx, call, in.Interface().(In))
+	if err != nil || spec.Describe == nil {
+		return reflect.ValueOf(out), "", err
+	}
+	return reflect.ValueOf(out), spec.Describe(out), nil
+}
+
+func (spec Spec[In, Out]) check(review *Review, in reflect.Value) reflect.Value {
+	var out Out
+	if spec.Check != nil {
+		out = spec.Check(review, in.Interface().(In))
+	}
+	return reflect.ValueOf(out)
+}
+
+func (spec Spec[In, Out]) unsafe(in reflect.Value) string {
+	if spec.Unsafe != nil {
+		return spec.Unsafe(in.Interface().(In))
+	} else if spec.Safe {
+		return ""
+	}
+	return "would run " + spec.Name + ", which is not marked safe in a dry run"
 }
 
 // Registry is the stages that a plan may use. Append to it to add one.
-type Registry []*Stage
-
-// Find returns the stage of that name, or nil. Of two with one name, the later wins.
-func (r Registry) Find(name string) *Stage {
-	for _, stage := range slices.Backward(r) {
-		if stage.Name == name {
-			return stage
-		}
-	}
-	return nil
-}
-
-// Names lists the stages in their order.
-func (r Registry) Names() []string {
-	names := make([]string, len(r))
-	for i, stage := range r {
-		names[i] = stage.Name
-	}
-	return names
-}
-
-// ending is an error that gives a stage a status other than Error.
-type ending struct {
-	status Status
-	error
-}
-
-func (e ending) Unwrap() error { return e.error }
+type Registry = runner.Registry
 
 // Fail is the error of a stage that did its work and found that the answer is no.
-func Fail(format string, args ...any) error { return ending{Failed, fmt.Errorf(format, args...)} }
+func Fail(format string, args ...any) error { return runner.Failure{Err: fmt.Errorf(format, args...)} }
 
 // LeaveOut is the error of a stage that a dry run cannot carry out. In any other run it is an ordinary error.
-func LeaveOut(would string) error { return ending{NotRun, errors.New(would)} }
+func LeaveOut(would string) error { return lang.LeftOut{Would: would} }

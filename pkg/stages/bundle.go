@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,8 +26,6 @@ type Bundle struct {
 	// loaded is the reading that the checks share.
 	loaded  *trace.Bundle
 	loading sync.Mutex
-	// reported has the findings of each stage that took the rows, by the stage's folder.
-	reported sync.Map
 }
 
 func newBundle(dir string) *Bundle { return &Bundle{dir: dir} }
@@ -74,14 +73,36 @@ func (b *Bundle) refuseOpen(review *plan.Review) {
 	}
 }
 
-// Report ends a check of the bundle or its rows. It returns nil if there are no findings. Otherwise it
-// annotates them, keeps them for bundle-validate, and returns the error that fails the stage.
+// Report ends a check of the bundle or its rows. It returns nil if there are no findings. Otherwise it annotates
+// them, and returns an error that fails the stage and carries them to bundle-validate.
 func (b *Bundle) Report(call *plan.Call, findings *trace.Findings) error {
 	if findings.Count() == 0 {
 		return nil
 	}
-	b.reported.Store(call.Dir, findings)
-	return b.fail(call, findings.List(), findings.Count())
+	return findingsError{b.fail(call, findings.List(), findings.Count()), b.dir, findings}
+}
+
+// findingsError is the failure of a check, with all that it found.
+type findingsError struct {
+	error
+	bundleDir string
+	findings  *trace.Findings
+}
+
+func (e findingsError) Unwrap() error { return e.error }
+
+// findingsIn gives the findings on b that a stage's error carries, or nil. A check of several bundles joins its errors.
+func (b *Bundle) findingsIn(err error) *trace.Findings {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			if findings := b.findingsIn(part); findings != nil {
+				return findings
+			}
+		}
+	} else if reported, ok := errors.AsType[findingsError](err); ok && reported.bundleDir == b.dir {
+		return reported.findings
+	}
+	return nil
 }
 
 func (b *Bundle) fail(call *plan.Call, findings []trace.Finding, count int) error {

@@ -3,6 +3,7 @@ package stages
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -34,7 +35,7 @@ func runBundleValidate(ctx context.Context, call *plan.Call, in bundleIn) (built
 	if err != nil {
 		return builtin.ValidationOutputs{}, err
 	}
-	r := loaded.Record(teamFindings(call, in.Bundle))
+	r := loaded.Record(teamFindings(call.Earlier(), in.Bundle))
 	if err := record.WriteJSON(filepath.Join(call.Dir, trace.RecordFile), r); err != nil {
 		return builtin.ValidationOutputs{}, err
 	}
@@ -48,46 +49,42 @@ func runBundleValidate(ctx context.Context, call *plan.Call, in bundleIn) (built
 	}, err
 }
 
-// teamFindings gathers what the earlier stages that took bundle or its rows, and did not pass, have against it.
-// One that could not do its work blocks the bundle too: not checked is not a pass.
-func teamFindings(call *plan.Call, bundle *Bundle) *trace.Findings {
+// teamFindings gathers what a team's own stages have against a bundle: those that took it or its rows, and did not pass.
+// Not checked is not a pass, so one that could not do its work blocks the bundle too. Once a standard check has given
+// out rows, so does any step that did not pass and whose handles are not known.
+func teamFindings(earlier []plan.EndedStep, bundle *Bundle) *trace.Findings {
 	team, rowsGiven := &trace.Findings{}, false
-	for _, result := range call.Earlier() {
-		switch taken := takenBundle(result, bundle.dir); {
-		case builtin.IsValidatorStage(result.Uses):
-			rowsGiven = rowsGiven || taken != nil && builtin.IsStandardCheck(result.Uses)
-		case !result.Status.Stops():
-		case taken != nil:
-			if findings, ok := taken.reported.Load(filepath.Join(call.RunDir, result.Dir)); ok {
-				team.Merge(findings.(*trace.Findings))
-			} else {
-				team.Add(notPassed(result, "this check of the team's own"))
-			}
-		case rowsGiven && (result.Reused || result.Uses == "" || result.Dir == ""):
-			// What it took is not known of a stage from before a resumption, a group, or a stage that could not start.
-			team.Add(notPassed(result, "this stage, which may be a check of the team's own,"))
+	for _, step := range earlier {
+		took := slices.ContainsFunc(step.Handles, bundle.isSourceOf)
+		findings := bundle.findingsIn(step.Err)
+		switch {
+		case builtin.IsValidatorStage(step.Uses):
+			rowsGiven = rowsGiven || took && builtin.IsStandardCheck(step.Uses)
+		case !step.Status.Stops():
+		case took && findings != nil:
+			team.Merge(findings)
+		case took:
+			team.Add(notPassed(step, "this check of the team's own"))
+		case rowsGiven && !step.HandlesKnown:
+			team.Add(notPassed(step, "this stage, which may be a check of the team's own,"))
 		}
 	}
 	return team
 }
 
 // notPassed leaves out the stage's own message, which may quote what a command printed.
-func notPassed(result plan.Result, what string) trace.Finding {
+func notPassed(result plan.EndedStep, what string) trace.Finding {
 	return trace.Finding{
 		Code: codeTeamCheck, SubjectKind: "stage", SubjectID: result.ID, File: trace.ManifestFile,
 		Message: what + " ended " + string(result.Status) + "; run.json has its message",
 	}
 }
 
-// takenBundle gives the handle through which a stage took the bundle in dir or its rows, or nil.
-func takenBundle(result plan.Result, dir string) *Bundle {
-	for _, handle := range result.Took {
-		if rows, ok := handle.(fromBundle); ok {
-			handle = rows.Bundle()
-		}
-		if bundle, ok := handle.(*Bundle); ok && bundle.dir == dir {
-			return bundle
-		}
+// isSourceOf says whether a handle is of the same bundle, or of its rows.
+func (b *Bundle) isSourceOf(handle plan.Handle) bool {
+	if rows, ok := handle.(fromBundle); ok {
+		handle = rows.Bundle()
 	}
-	return nil
+	other, isBundle := handle.(*Bundle)
+	return isBundle && other.dir == b.dir
 }

@@ -1,0 +1,96 @@
+package lang
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/source"
+)
+
+// takeFingerprint hashes what a plan does: its stages, the params that they read and the files that they load or open.
+// Comments, layout, the order of keys and the place of the plan's folder do not count. Nor do the stages' own
+// defaults, so a run still resumes after a stage has gained an input.
+func (p *Plan) takeFingerprint(stages *source.Node) string {
+	hash := sha256.New()
+	writeStages(hash, stages)
+	for _, name := range slices.Sorted(maps.Keys(p.params)) {
+		if param := p.params[name]; param.pinned.Load() {
+			value := param.value
+			if param.typ == pathType && value != "" {
+				value, _ = filepath.Rel(p.Dir, value.(string)) // both are absolute
+			}
+			fmt.Fprintf(hash, "param %q %#v\n", name, value)
+		}
+	}
+	digests := p.files.Digests()
+	for _, path := range slices.Sorted(maps.Keys(digests)) {
+		fmt.Fprintf(hash, "file %q %s\n", path, digests[path])
+	}
+	for _, digest := range p.recording.Opened {
+		fmt.Fprintf(hash, "handle %s\n", digest)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// openedDigests covers the files that the plan gives for handles, so that another one under the same name is not the same run.
+func (p *Plan) openedDigests() (digests []string) {
+	for _, path := range p.OpenedPaths() {
+		if data, err := record.ReadLimited(path, source.MaxBytes); err == nil { // a folder goes by its name
+			digests = append(digests, record.Digest(data))
+		}
+	}
+	return digests
+}
+
+// OpenedPaths lists the files and folders that the plan gives for handles.
+func (p *Plan) OpenedPaths() (paths []string) {
+	for path := range p.opened.Range {
+		paths = append(paths, path.(string))
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+func writeStages(w io.Writer, stages *source.Node) {
+	for _, step := range stages.Items {
+		fmt.Fprint(w, "stage(")
+		for _, entry := range pinnedEntries(step) {
+			fmt.Fprintf(w, "%q:", entry.Key)
+			switch entry.Key {
+			case "stages":
+				writeStages(w, entry.Value)
+			case "with":
+				writeNode(w, &source.Node{Kind: source.Map, Entries: pinnedEntries(entry.Value)})
+			default:
+				writeNode(w, entry.Value)
+			}
+		}
+		fmt.Fprint(w, ")")
+	}
+}
+
+func pinnedEntries(node *source.Node) []source.Entry {
+	entries := slices.DeleteFunc(slices.Clone(node.Entries), func(e source.Entry) bool { return slices.Contains(LooseKeys, e.Key) })
+	slices.SortFunc(entries, func(a, b source.Entry) int { return strings.Compare(a.Key, b.Key) })
+	return entries
+}
+
+// writeNode keeps the order of keys, which in a matrix decides the jobs' keys.
+func writeNode(w io.Writer, node *source.Node) {
+	fmt.Fprintf(w, "(%d %T %q", node.Kind, node.Value, node.Text)
+	for _, item := range node.Items {
+		writeNode(w, item)
+	}
+	for _, entry := range node.Entries {
+		fmt.Fprintf(w, "%q:", entry.Key)
+		writeNode(w, entry.Value)
+	}
+	fmt.Fprint(w, ")")
+}

@@ -1,0 +1,121 @@
+package lang
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cuaplan/cuaplan/internal/source"
+)
+
+// rehearsal walks a plan as a run would, for every job, but calls each stage's Check in place of its Run.
+type rehearsal struct {
+	mistakes
+	cost            Cost
+	jobs, jobStages int
+	// oversize says that the groups have passed a limit, so that no more jobs are to be laid out.
+	oversize bool
+	// resets counts the resets that may run.
+	resets    int
+	addresses []placedAddress
+}
+
+func (p *Plan) rehearse() []source.Mistake {
+	var r rehearsal
+	r.steps(p.Steps, NewScope(p))
+	p.Forecast = Forecast{Jobs: r.jobs, Cost: r.cost}
+	for _, s := range p.Steps {
+		if p.Forecast.Stages++; s.Group != nil {
+			p.Forecast.Stages += len(s.Group.Steps) - 1
+		}
+	}
+	for _, used := range r.addresses {
+		p.Addresses = append(p.Addresses, used.Address)
+	}
+	return r.problems
+}
+
+func (r *rehearsal) steps(steps []*Step, in *Scope) {
+	for _, s := range steps {
+		runs, certain := true, true
+		if s.condition != nil {
+			ev := evaluator{scope: in}
+			runs, certain = ev.test(s.condition, nil)
+			runs = runs || !certain
+			r.problems = append(r.problems, ev.problems...)
+		}
+		view := in
+		if runs && s.ResetsSlot() {
+			r.resets++
+		}
+		if !runs || r.oversize {
+			view = in.withTypesOnly()
+		}
+		made := &Outputs{moreToCome: true, mistaken: true}
+		if s.Group != nil {
+			r.group(s, view)
+		} else if s.Stage != nil {
+			made = r.stage(s, view, certain)
+		}
+		if !runs {
+			made = &Outputs{}
+		}
+		in.outputs[s.ID] = made
+	}
+}
+
+// stage checks one stage, and returns what is already known of its outputs.
+func (r *rehearsal) stage(s *Step, in *Scope, certain bool) *Outputs {
+	inputs := bindInputs(s, in)
+	review := &Review{inputs: inputs}
+	preview := s.Stage.Check(review, inputs.Value)
+	after := evaluator{scope: in, own: &Outputs{moreToCome: true}}
+	for _, expect := range s.expects {
+		after.test(expect, nil)
+	}
+	before := len(r.problems)
+	r.problems = slices.Concat(r.problems, inputs.problems, after.problems)
+	if inputs.absent != nil && s.Always {
+		return &Outputs{}
+	} else if inputs.absent != nil && certain {
+		r.problems = append(r.problems, *inputs.absent)
+	}
+	if !in.typesOnly {
+		r.cost = r.cost.plus(review.cost)
+		r.addresses = append(r.addresses, inputs.addresses...)
+	}
+	if len(r.problems) > before {
+		return &Outputs{moreToCome: true, mistaken: true}
+	}
+	return &Outputs{moreToCome: true, values: valuesOf(s.Stage, preview, false)}
+}
+
+func (r *rehearsal) group(s *Step, in *Scope) {
+	g := s.Group
+	l, b := layOut(s, in)
+	g.Planned = l
+	r.problems = append(r.problems, b.problems...)
+	if b.absent != nil {
+		r.problems = append(r.problems, *b.absent)
+	}
+	unsure := slices.ContainsFunc(g.Steps, func(s *Step) bool { return s.Stage == nil })
+	needsReset := g.slots != nil && l.NeedsReset && len(g.Steps) > 0
+	if needsReset && !unsure && !slices.ContainsFunc(g.Steps, (*Step).ResetsSlot) {
+		r.report(s.node.Pos, "a group with slots needs a `command` with always: true that resets the slot after each job, or needs_reset: false")
+	}
+	r.jobs, r.jobStages = r.jobs+len(l.Jobs), r.jobStages+len(l.Jobs)*len(g.Steps)
+	if !r.oversize && (r.jobs > maxJobs || r.jobStages > maxJobStages) {
+		r.oversize = true
+		r.report(s.node.Pos, "with this group the plan passes a limit: %d jobs, or %d stages over all jobs; split it into several plans", maxJobs, maxJobStages)
+	}
+	if len(l.Jobs) == 0 || r.oversize {
+		r.steps(g.Steps, in.withTypesOnly())
+		return
+	}
+	jobs := jobRehearsal{group: g, outer: in, first: map[source.Pos]*jobMistake{}, users: map[string]*Slot{}}
+	cost := jobs.all(l)
+	if l.MaxCostUSD != nil {
+		cost.USD = math.Min(cost.USD, *l.MaxCostUSD)
+	}
+	r.cost = r.cost.plus(cost)
+	r.problems = append(r.problems, jobs.mistakes()...)
+}

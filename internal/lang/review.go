@@ -1,0 +1,44 @@
+package lang
+
+import (
+	"fmt"
+)
+
+// Review is what a stage's Check has of the plan.
+type Review struct {
+	inputs *Binding
+	cost   Cost
+}
+
+// Cost is the most that a stage or a plan can take. Dollars are an estimate.
+type Cost struct {
+	Calls int     `json:"most_calls"`
+	USD   float64 `json:"most_usd"`
+}
+
+func (c Cost) plus(other Cost) Cost { return Cost{c.Calls + other.Calls, c.USD + other.USD} }
+
+// Given says whether the plan gives the input, or an earlier stage does.
+func (r *Review) Given(input string) bool { return r.inputs.given[input] }
+
+// Known says whether the input already has the value with which the stage will run.
+func (r *Review) Known(input string) bool { return !r.inputs.unknown[input] }
+
+// Problem reports a mistake at an input, or at the stage if the plan does not give that input.
+func (r *Review) Problem(input, format string, args ...any) {
+	if !r.inputs.wrong[input] {
+		r.inputs.report(r.inputs.placeOf(input), "%s", fmt.Sprintf(format, args...))
+	}
+}
+
+// Spend states the most calls and dollars that the stage can take.
+func (r *Review) Spend(calls int, mostUSD float64) {
+	r.cost = r.cost.plus(Cost{calls, mostUSD})
+}
+
+// Condition checks a condition against variables of the types that Holds will be given.
+func (r *Review) Condition(input string, condition Condition, vars Vars) {
+	if condition.Given() {
+		r.inputs.problems = append(r.inputs.problems, condition.rehearse(vars)...)
+	}
+}

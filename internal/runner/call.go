@@ -1,0 +1,104 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/rs/zerolog"
+
+	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/world"
+)
+
+// Call is what a stage has of the run while it runs.
+type Call struct {
+	ID string
+	// Dir is the stage's own folder. Save makes it.
+	Dir string
+	// PlanDir is where host commands run.
+	PlanDir string
+	RunDir  string
+	// Log writes to the run's events.jsonl.
+	Log zerolog.Logger
+	// World is what the stage talks to.
+	World world.World
+
+	runner *runner
+	in     *sequence
+
+	mu    sync.Mutex
+	notes []runlog.Note
+	spent float64
+	// reservations each pay their most, unless the stage has paid for that call.
+	reservations []func()
+}
+
+func (r *runner) newCall(s *lang.Step, in *sequence, dir string) *Call {
+	return &Call{
+		ID: s.ID, Dir: filepath.Join(r.Dir, dir), PlanDir: r.plan.Dir, RunDir: r.Dir, World: in.world,
+		Log: r.events.With().Str("job", in.jobKey).Str("stage", s.ID).Logger(), runner: r, in: in,
+	}
+}
+
+// Header returns the labels that start a record of this run.
+func (c *Call) Header() record.Header { return c.runner.log.Header() }
+
+// Save writes a file in the stage's folder, whole or not at all.
+func (c *Call) Save(name string, data []byte) error {
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("%q is outside the stage's folder", name)
+	}
+	return record.WriteFile(filepath.Join(c.Dir, name), data)
+}
+
+// Progress tells the user of a step as it happens.
+func (c *Call) Progress(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	c.Log.Info().Str("event", "progress").Msg(text)
+	c.runner.Observer.Progress(c.in.jobKey, c.ID, text)
+}
+
+// Note adds an annotation to the stage's result.
+func (c *Call) Note(note runlog.Note) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.notes = append(c.notes, note)
+}
+
+// UseEndpoint says whether the stage found a mock or a real endpoint. It refuses a run that would mix the two.
+func (c *Call) UseEndpoint(mock bool) error { return c.runner.log.UseEndpoint(mock) }
+
+// Reserve sets aside the most that a paid call could cost, and waits for the call's turn. Call pay with
+// what the call did cost. Past the group's budget, the error is ErrBudget.
+func (c *Call) Reserve(ctx context.Context, mostUSD float64) (pay func(usd float64), err error) {
+	if err := c.in.budget.reserve(ctx, mostUSD); err != nil {
+		return nil, err
+	}
+	var once sync.Once
+	pay = func(usd float64) {
+		once.Do(func() {
+			c.in.budget.pay(mostUSD, usd)
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.spent += usd
+		})
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.reservations = append(c.reservations, func() { pay(mostUSD) })
+	return pay, nil
+}
+
+// payUnpaid charges what a stage left reserved, as one that crashed does. Other jobs would wait for that money for ever.
+func (c *Call) payUnpaid() {
+	for _, pay := range c.reservations {
+		pay()
+	}
+}
+
+// Earlier returns the steps that have ended before this one: the plan's, then the job's.
+func (c *Call) Earlier() []EndedStep { return c.in.earlier() }

@@ -1,0 +1,74 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+)
+
+// lockFolder is fixed, since batch schedulers give each job a temporary folder of its own.
+const lockFolder = "/tmp"
+
+// locks are held until the run ends. The system drops them if the process dies.
+type locks struct {
+	mu   sync.Mutex
+	held map[string]*flock.Flock
+}
+
+// readerLockTime outlasts the moment for which runs.Open takes a folder's lock, to learn whether its run is going.
+const readerLockTime = 200 * time.Millisecond
+
+// take locks path, and tries for as long as patience if another process has it.
+func (l *locks) take(path, what string, patience time.Duration) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.held[path] != nil {
+		return nil
+	}
+	flags := os.O_RDONLY // a folder, or another user's lock file, opens only so
+	if _, err := os.Stat(path); err != nil {
+		flags |= os.O_CREATE
+	}
+	lock := flock.New(path, flock.SetFlag(flags), flock.SetPermissions(0o644))
+	taken, err := lock.TryLock()
+	for end := time.Now().Add(patience); err == nil && !taken && time.Now().Before(end); taken, err = lock.TryLock() {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot lock %s: %w", what, err)
+	} else if !taken {
+		return fmt.Errorf("%s is in use by another run; wait for that one to end", what)
+	}
+	if l.held == nil {
+		l.held = map[string]*flock.Flock{}
+	}
+	l.held[path] = lock
+	return nil
+}
+
+func (l *locks) release() {
+	for _, lock := range l.held {
+		_ = lock.Unlock() // closing a file that was only read loses nothing
+	}
+}
+
+// lockSlots locks servers for this run. A dry run uses none of them.
+func (r *runner) lockSlots(addresses ...lang.Address) error {
+	for _, address := range addresses {
+		if address == "" || r.Mode == runlog.DryRun {
+			continue
+		}
+		path := lockFolder + "/cuaplan-slot-" + record.Digest([]byte(address.Server()))[:24] + ".lock"
+		if err := r.locks.take(path, "the slot "+string(address), 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package verify
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/cuaplan/cuaplan/internal/builtin"
+	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/preflight"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/pkg/trace"
+)
+
+// checkFolders finds a folder without its label, and a record that no stage of the run made.
+func (a *audit) checkFolders() error {
+	owned := map[string]bool{}
+	for _, result := range a.results {
+		owned[result.Dir] = true
+	}
+	label := record.Digest([]byte(record.TrainingUse + "\n"))
+	var errs []error
+	for _, dir := range slices.Sorted(maps.Keys(a.files)) {
+		if !a.hasRecord(dir) && dir != "." && !a.ofEpisode(dir) {
+			continue // a command may keep what it likes in the run's folder
+		}
+		if a.run.Sums[path.Join(dir, record.NoTrainingFile)] != label {
+			errs = append(errs, fmt.Errorf("%s: its %s is missing or changed", dir, record.NoTrainingFile))
+		}
+		if !owned[dir] && dir != "." && !a.ofEpisode(dir) {
+			errs = append(errs, fmt.Errorf("%s: it holds a record, but is the folder of no stage in %s", dir, runlog.RunFile))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (a *audit) hasRecord(dir string) bool {
+	records := []string{builtin.IdentityFile, contract.FileName, preflight.FileName, episode.RecordFile, episode.VerdictFile, trace.RecordFile}
+	return slices.ContainsFunc(records, func(name string) bool { return a.run.Has(dir, name) })
+}
+
+// ofEpisode says that dir holds the screenshots or the bundle of an episode.
+func (a *audit) ofEpisode(dir string) bool {
+	name := path.Base(dir)
+	return (name == episode.ScreenshotsDir || name == episode.BundleDir) && a.run.Has(path.Dir(dir), episode.JournalFile)
+}
+
+// maxReadBytes is far above the largest record, which is the traj.jsonl of the longest episode.
+const maxReadBytes = 256 << 20
+
+func (a *audit) read(dir, name string) ([]byte, error) {
+	data, err := record.ReadLimited(a.run.Path(dir, name), maxReadBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	return data, nil
+}
+
+// noOthers finds a file in one of an episode's folders that is not among those which its journal gives.
+func (a *audit) noOthers(dir, folder string, given iter.Seq[string]) error {
+	known := slices.Collect(given)
+	for _, name := range slices.Sorted(slices.Values(a.files[path.Join(dir, folder)])) {
+		if inner := path.Join(folder, name); !slices.Contains(known, inner) && name != record.NoTrainingFile {
+			return fmt.Errorf("%s does not follow from the journal", inner)
+		}
+	}
+	return nil
+}
+
+// sameFiles holds files to the digests that the journal gives for them.
+func (a *audit) sameFiles(dir string, digests map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		if !a.run.Has(dir, name) {
+			return fmt.Errorf("%s is missing", name)
+		} else if a.run.Sums[path.Join(dir, name)] != digests[name] {
+			return fmt.Errorf("%s is not what the journal gives", name)
+		}
+	}
+	return nil
+}
+
+// sameRecord holds a file to the bytes that were derived for it, but for the wording of its prose.
+func (a *audit) sameRecord(dir, name string, derived []byte, prose ...string) error {
+	err := a.sameFiles(dir, map[string]string{name: record.Digest(derived)})
+	if err != nil && len(prose) > 0 {
+		if stored, _ := a.read(dir, name); stored != nil && episode.SameFacts(stored, derived, prose...) {
+			return nil
+		}
+	}
+	return err
+}
