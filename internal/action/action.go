@@ -1,19 +1,20 @@
 // Package action stands between the model and the desktop.
 //
-// Parse turns a tool call into one of 13 typed actions, or refuses it. Action.Script turns that
-// into a flat pyautogui script. Validate, which shares no code with either, accepts only scripts
+// Rules.Parse turns a tool call into a typed action, or refuses it. Action.Script turns that
+// into a flat script. Validate, which shares no code with either, accepts only scripts
 // whose every argument is a literal, so that no text from the model can become code.
 package action
 
 import (
 	"errors"
 	"fmt"
+	"image"
 )
 
 // Kind is the name of an action, as the model spells it.
 type Kind string
 
-// The allowed actions.
+// The actions that every dialect allows.
 const (
 	Screenshot    Kind = "screenshot"
 	LeftClick     Kind = "left_click"
@@ -30,19 +31,33 @@ const (
 	Wait          Kind = "wait"
 )
 
-// Kinds is the allowlist.
-var Kinds = []Kind{
-	Screenshot, LeftClick, RightClick, MiddleClick, DoubleClick, TripleClick,
-	MouseMove, LeftClickDrag, Scroll, Type, Key, HoldKey, Wait,
-}
+// The actions that only Extended allows.
+const (
+	LeftMouseDown  Kind = "left_mouse_down"
+	LeftMouseUp    Kind = "left_mouse_up"
+	CursorPosition Kind = "cursor_position"
+	Zoom           Kind = "zoom"
+)
 
-// Point is a place on the screen, in screenshot pixels.
+// Point is a place on the screen, in pixels.
 type Point struct {
 	X int `json:"x"`
 	Y int `json:"y"`
 }
 
+// Region is a part of the screen. Right and Bottom are the first column and row outside it.
+type Region struct {
+	Left   int `json:"left"`
+	Top    int `json:"top"`
+	Right  int `json:"right"`
+	Bottom int `json:"bottom"`
+}
+
+// Rect is the region as the image package has it.
+func (r Region) Rect() image.Rectangle { return image.Rect(r.Left, r.Top, r.Right, r.Bottom) }
+
 // Action is a tool call that the allowlist accepts. Only the fields that its kind takes are set.
+// Its points and its region are in the desktop's pixels.
 type Action struct {
 	Kind Kind `json:"kind"`
 	// From is where a drag starts.
@@ -51,12 +66,18 @@ type Action struct {
 	At *Point `json:"at,omitzero"`
 	// Text is what to type, or else the chord or the modifiers, as the model wrote it.
 	Text string `json:"text,omitzero"`
-	// Keys is that chord or those modifiers, in pyautogui's names.
+	// Keys is that chord or those modifiers, in pyautogui's names, or in X's if Extended.
 	Keys      []string `json:"keys,omitempty"`
 	Direction string   `json:"direction,omitzero"`
 	Amount    int      `json:"amount,omitzero"`
 	Repeat    int      `json:"repeat,omitzero"`
 	Seconds   float64  `json:"seconds,omitzero"`
+	// Sequence takes the place of Keys when a key action has several chords.
+	Sequence [][]string `json:"sequence,omitzero"`
+	// Region is what a zoom shows.
+	Region *Region `json:"region,omitzero"`
+	// Extended says that the action is of that dialect, whose scripts differ.
+	Extended bool `json:"extended,omitzero"`
 }
 
 // Rule names why a tool call was rejected. Records hold these names, so they do not change.
@@ -80,8 +101,13 @@ type Rejection struct {
 
 func (r *Rejection) Error() string { return r.Reason }
 
-func reject(rule Rule, format string, args ...any) error {
-	return &Rejection{Rule: rule, Reason: fmt.Sprintf(format, args...)}
+// reject gives a cause, and then the remedy unless the cause already implies it.
+func (d Dialect) reject(rule Rule, remedy, format string, args ...any) error {
+	reason := fmt.Sprintf(format, args...)
+	if d.lenient() && remedy != "" {
+		reason += "; " + remedy
+	}
+	return &Rejection{Rule: rule, Reason: reason}
 }
 
 // ErrUnfaithful marks a valid action that the guest would get wrong: the desktop's failure, not the model's.

@@ -15,6 +15,9 @@ const (
 
 // checkFaithful refuses an action that the guest would perform only in part.
 func (a Action) checkFaithful() error {
+	if a.Extended && (a.Kind == Type || a.Kind == Wait) {
+		return nil // Text is sent in pieces, and the host does the waiting.
+	}
 	strokes := a.Amount
 	if a.Kind == Type {
 		for _, r := range a.Text {
@@ -24,9 +27,13 @@ func (a Action) checkFaithful() error {
 		}
 		strokes = len(a.Text)
 	}
+	for _, chord := range a.Sequence {
+		strokes += len(chord) * a.Repeat
+	}
 	seconds := a.Seconds + float64(strokes)*strokeSeconds + float64(len(a.statements()))*pauseSeconds
 	if seconds > maxScriptSeconds {
-		return fmt.Errorf("%w: this %s could take %.0f s, and the guest ends a command after 120 s", ErrUnfaithful, a.Kind, seconds)
+		return fmt.Errorf("%w: this %s could take %.0f s, and the guest ends a command after 120 s",
+			ErrUnfaithful, a.Kind, seconds)
 	}
 	return nil
 }

@@ -1,40 +1,12 @@
 package action
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
-
-// keyTable maps every key name that the model may use, in lower case, to pyautogui's name or to the
-// key's character. It is closed because pyautogui ignores a name that it does not know and reports success.
-var keyTable = map[string]string{
-	"ctrl": "ctrl", "control": "ctrl", "control_l": "ctrl", "ctrl_l": "ctrl", "control_r": "ctrlright", "ctrl_r": "ctrlright",
-	"shift": "shift", "shift_l": "shift", "shift_r": "shiftright",
-	"alt": "alt", "alt_l": "alt", "option": "alt", "alt_r": "altright",
-	"super": "win", "super_l": "win", "win": "win", "windows": "win", "cmd": "win", "command": "win", "meta": "win", "super_r": "winright",
-
-	"return": "enter", "enter": "enter", "tab": "tab", "escape": "esc", "esc": "esc", "space": "space",
-	"backspace": "backspace", "delete": "delete", "del": "delete", "insert": "insert",
-	"up": "up", "down": "down", "left": "left", "right": "right",
-	"arrowup": "up", "arrowdown": "down", "arrowleft": "left", "arrowright": "right",
-	"home": "home", "end": "end",
-	"page_up": "pageup", "pageup": "pageup", "prior": "pageup", "page_down": "pagedown", "pagedown": "pagedown", "next": "pagedown",
-	"caps_lock": "capslock", "capslock": "capslock", "num_lock": "numlock", "scroll_lock": "scrolllock",
-	"menu": "apps", "print": "printscreen", "printscreen": "printscreen", "pause": "pause",
-	"f1": "f1", "f2": "f2", "f3": "f3", "f4": "f4", "f5": "f5", "f6": "f6",
-	"f7": "f7", "f8": "f8", "f9": "f9", "f10": "f10", "f11": "f11", "f12": "f12",
-
-	// pyautogui has no keypad Enter, and its keypad digits move the cursor unless Num Lock is on.
-	"kp_enter": "enter", "kp_add": "add", "kp_subtract": "subtract", "kp_multiply": "multiply", "kp_divide": "divide", "kp_decimal": ".",
-	"kp_0": "0", "kp_1": "1", "kp_2": "2", "kp_3": "3", "kp_4": "4", "kp_5": "5", "kp_6": "6", "kp_7": "7", "kp_8": "8", "kp_9": "9",
-
-	"exclam": "!", "quotedbl": `"`, "numbersign": "#", "dollar": "$", "percent": "%", "ampersand": "&", "apostrophe": "'",
-	"parenleft": "(", "parenright": ")", "asterisk": "*", "plus": "+", "comma": ",", "minus": "-", "period": ".", "slash": "/",
-	"colon": ":", "semicolon": ";", "less": "<", "equal": "=", "greater": ">", "question": "?", "at": "@",
-	"bracketleft": "[", "backslash": `\`, "bracketright": "]", "asciicircum": "^", "underscore": "_", "grave": "`",
-	"braceleft": "{", "bar": "|", "braceright": "}", "asciitilde": "~",
-}
 
 var modifierKeys = []string{"ctrl", "ctrlright", "shift", "shiftright", "alt", "altright", "win", "winright"}
 
@@ -45,11 +17,28 @@ const (
 	unshifted = "`1234567890-=[]\\;',./abcdefghijklmnopqrstuvwxyz"
 )
 
-// KeyNames lists the key table's names. Any printable ASCII character also names its own key.
-func KeyNames() []string { return slices.Sorted(maps.Keys(keyTable)) }
+const keyRemedy = `use X key names such as Return, Page_Down or plus, joined by + with no spaces as in "ctrl+s"; ` +
+	"to enter text, use the type action"
 
-// parseChord turns "Return" or "ctrl+shift+t" into pyautogui's keys, each once, in the order to press them.
-func parseChord(text string) ([]string, error) {
+// parseSequence reads chords with spaces between them, such as "Down Down ctrl+s".
+func (d Dialect) parseSequence(text string) ([][]string, error) {
+	keys, err := d.parseChord(text)
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' })
+	// "ctrl + s" is more likely one chord than three keys.
+	if err == nil || !d.lenient() || len(words) == 0 || slices.Contains(words, "+") {
+		return [][]string{keys}, err
+	}
+	chords := make([][]string, len(words))
+	for i, word := range words {
+		if chords[i], err = d.parseChord(word); err != nil {
+			return nil, err
+		}
+	}
+	return chords, nil
+}
+
+// parseChord turns "Return" or "ctrl+shift+t" into keys, each once, in the order to press them.
+func (d Dialect) parseChord(text string) ([]string, error) {
 	names := strings.Split(text, "+")
 	if text == "+" || strings.HasSuffix(text, "++") {
 		names = append(names[:len(names)-2], "+")
@@ -59,9 +48,9 @@ func parseChord(text string) ([]string, error) {
 		if len(names) > 1 && len(name) == 1 {
 			name = strings.ToLower(name) // By "ctrl+S" the model does not mean Shift.
 		}
-		found := keysFor(name)
+		found := d.keysFor(name)
 		if found == nil {
-			return nil, reject(RuleUnknownKey, "%s in %s is not in the key table", quote(name), quote(text))
+			return nil, d.reject(RuleUnknownKey, keyRemedy, "%s in %s is not in the key table", quote(name), quote(text))
 		}
 		for _, key := range found {
 			if !slices.Contains(keys, key) {
@@ -72,17 +61,27 @@ func parseChord(text string) ([]string, error) {
 	return keys, nil
 }
 
-func keysFor(name string) []string {
-	key, named := keyTable[strings.ToLower(name)]
+// keysFor gives the keys that one name stands for, or nil.
+func (d Dialect) keysFor(name string) []string {
+	lower := asciiLower(name)
+	if chord, found := lenientKeys[lower]; found && d.lenient() {
+		keys, _ := d.parseChord(chord)
+		return keys
+	}
+	if key, found := extendedKeys[lower]; found && d.extended() {
+		return []string{key}
+	}
+	key, named := keyTable[lower]
 	switch {
-	case strings.ContainsFunc(name, func(r rune) bool { return !isPrintable(r) }):
-		return nil // Some other scripts' letters are ASCII in lower case.
 	case name == " ":
-		return []string{"space"}
-	case !named && len(name) != 1:
-		return nil
-	case !named:
+		key = "space"
+	case !named && d.isCharacterKey(name):
 		key = name
+	case !named:
+		return nil
+	}
+	if d.extended() {
+		return []string{cmp.Or(xNames[key], key)} // Only the guest knows which characters need Shift.
 	}
 	if i := strings.Index(shifted, key); len(key) == 1 && i >= 0 {
 		return []string{"shift", unshifted[i : i+1]}
@@ -90,12 +89,20 @@ func keysFor(name string) []string {
 	return []string{key}
 }
 
-func parseModifiers(text string) ([]string, error) {
-	keys, err := parseChord(text)
-	if slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(modifierKeys, key) }) {
-		return nil, reject(RuleUnknownKey, "%s is not only modifiers (ctrl, shift, alt, super)", quote(text))
+func (d Dialect) isCharacterKey(name string) bool {
+	r, _ := utf8.DecodeRuneInString(name)
+	return utf8.RuneCountInString(name) == 1 && (isPrintable(r) || d.extended() && unicode.IsGraphic(r))
+}
+
+func (d Dialect) parseModifiers(text string) ([]string, error) {
+	keys, err := d.parseChord(text)
+	if slices.ContainsFunc(keys, func(key string) bool { return !isModifier(key) }) {
+		const remedy = "press other keys with the key action"
+		return nil, d.reject(RuleUnknownKey, remedy, "%s is not only modifiers (ctrl, shift, alt, super)", quote(text))
 	}
 	return keys, err
 }
 
-func isPrintable(r rune) bool { return ' ' <= r && r <= '~' }
+func isModifier(key string) bool {
+	return slices.ContainsFunc(modifierKeys, func(name string) bool { return key == name || key == xNames[name] })
+}

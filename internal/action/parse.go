@@ -1,14 +1,18 @@
 package action
 
 import (
-	"image"
+	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
 )
 
 // Tool is the name of the one tool that the model is given.
 const Tool = "computer"
+
+const needsExtended = "only the extended protocol performs it"
 
 // The tool's own bounds: a call beyond them is the model's mistake.
 const (
@@ -18,36 +22,42 @@ const (
 	maxAmount = 1 << 30
 )
 
-// refused are actions that the tool defines and this route leaves out on purpose.
-var refused = []Kind{"zoom", "left_mouse_down", "left_mouse_up", "cursor_position"}
-
-// Parse judges one tool call against the allowlist, for a screen of the given size.
+// Parse judges one tool call against the allowlist.
 //
 // The error is a *Rejection, or else wraps ErrUnfaithful and comes with the whole action, which must not be sent.
 // With a rejection, Kind is set if the call named an allowed kind, and nothing else is.
-func Parse(toolName string, input []byte, screen image.Point) (Action, error) {
+func (r Rules) Parse(toolName string, input []byte) (Action, error) {
 	if toolName != Tool {
-		return Action{}, reject(RuleUnknownTool, "there is no tool %s, only %q", quote(toolName), Tool)
+		const remedy = "call that one"
+		return Action{}, r.Dialect.reject(RuleUnknownTool, remedy, "there is no tool %s, only %q", quote(toolName), Tool)
 	}
-	in := readFields(input, screen)
-	kind := Kind(in.text("action", required))
-	switch {
-	case in.err != nil:
+	in := readFields(input, r)
+	kind := in.kind()
+	if in.err != nil {
 		return Action{}, in.err
-	case slices.Contains(refused, kind):
-		return Action{}, reject(RuleRefusedAction, "the action %s is refused on this route", kind)
-	case !slices.Contains(Kinds, kind):
-		return Action{}, reject(RuleUnknownAction, "%s is not one of the %d allowed actions", quote(string(kind)), len(Kinds))
 	}
 	action := in.action(kind)
-	if err := in.finish(kind); err != nil {
+	if err := in.finish(action); err != nil {
 		return Action{Kind: kind}, err
 	}
 	return action, action.checkFaithful()
 }
 
+func (in *fields) kind() Kind {
+	name := in.text("action", required)
+	switch kind, allowed := Kind(name), in.Kinds(); {
+	case slices.Contains(allowed, kind):
+	case slices.Contains(extendedKinds, kind):
+		in.reject(RuleRefusedAction, needsExtended, "the action %s is refused on this route", kind)
+	default:
+		remedy := "use one of " + strings.ReplaceAll(strings.Trim(fmt.Sprint(allowed), "[]"), " ", ", ")
+		in.reject(RuleUnknownAction, remedy, "%s is not one of the %d allowed actions", quote(name), len(allowed))
+	}
+	return Kind(name)
+}
+
 func (in *fields) action(kind Kind) Action {
-	a := Action{Kind: kind}
+	a := Action{Kind: kind, Extended: in.Dialect.extended()}
 	switch kind {
 	case LeftClick, RightClick, MiddleClick, DoubleClick, TripleClick:
 		a.At = in.point("coordinate", optional)
@@ -64,36 +74,62 @@ func (in *fields) action(kind Kind) Action {
 		a.At = in.point("coordinate", optional)
 		a.Text, a.Keys = in.modifiers()
 	case Type:
-		a.Text = in.text("text", required)
+		a.Text = in.typedText()
 	case Key:
-		a.Text, a.Keys = in.chord()
+		a.Text, a.Keys, a.Sequence = in.chords()
 		a.Repeat = in.whole("repeat", optional, 1, maxRepeat)
 	case HoldKey:
-		a.Text, a.Keys = in.chord()
+		if a.Text, a.Keys, a.Sequence = in.chords(); a.Sequence != nil {
+			in.reject(RuleUnknownKey, "join the keys with + to hold them together", "hold_key takes no sequence of keys")
+		}
 		a.Seconds = in.seconds()
 	case Wait:
 		a.Seconds = in.seconds()
+	case LeftMouseDown, LeftMouseUp:
+		a.At = in.point("coordinate", optional)
+	case Zoom:
+		a.Region = in.region()
 	}
 	return a
 }
 
 func (in *fields) direction() string {
 	direction := in.text("scroll_direction", required)
-	switch direction {
-	case "up", "down":
-	case "left", "right":
-		in.fail(reject(RuleRefusedAction, "horizontal scrolling is refused on this route"))
+	switch {
+	case direction == "up" || direction == "down":
+	case isSideways(direction) && in.Dialect.extended():
+	case isSideways(direction):
+		in.reject(RuleRefusedAction, needsExtended, "horizontal scrolling is refused on this route")
+	case in.Dialect.extended():
+		in.reject(RuleInvalidInput, "", "scroll_direction must be up, down, left or right, not %s", quote(direction))
 	default:
-		in.fail(reject(RuleInvalidInput, "scroll_direction must be up or down, not %s", quote(direction)))
+		in.reject(RuleInvalidInput, "", "scroll_direction must be up or down, not %s", quote(direction))
 	}
 	return direction
 }
 
-func (in *fields) chord() (string, []string) {
+func isSideways(direction string) bool { return direction == "left" || direction == "right" }
+
+func (in *fields) typedText() string {
 	text := in.text("text", required)
-	keys, err := parseChord(text)
-	in.fail(err)
-	return text, keys
+	for _, r := range text {
+		if in.Dialect.extended() && unicode.IsControl(r) && !strings.ContainsRune("\t\n\r", r) {
+			const remedy = "leave it out, and press keys such as Escape or BackSpace with the key action"
+			in.reject(RuleInvalidInput, remedy, "text holds the control character %U, which cannot be typed", r)
+			break
+		}
+	}
+	return text
+}
+
+// chords gives the keys of one chord, or else a sequence of several.
+func (in *fields) chords() (text string, keys []string, sequence [][]string) {
+	text = in.text("text", required)
+	sequence, err := in.Dialect.parseSequence(text)
+	if in.fail(err); len(sequence) == 1 {
+		return text, sequence[0], nil
+	}
+	return text, nil, sequence
 }
 
 // modifiers reads the keys to hold during a pointer action. The tool's documentation puts them
@@ -104,12 +140,12 @@ func (in *fields) modifiers() (string, []string) {
 		text = alias
 	}
 	if alias != "" && alias != text {
-		in.fail(reject(RuleInvalidInput, "text and key name different modifiers"))
+		in.reject(RuleInvalidInput, "give them in text alone", "text and key name different modifiers")
 	}
 	if text == "" {
 		return "", nil
 	}
-	keys, err := parseModifiers(text)
+	keys, err := in.Dialect.parseModifiers(text)
 	in.fail(err)
 	return text, keys
 }

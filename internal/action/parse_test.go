@@ -8,7 +8,12 @@ import (
 	"testing"
 )
 
-var screen = image.Pt(1920, 1080)
+var (
+	screen   = image.Pt(1920, 1080)
+	format1  = Rules{Dialect: Format1, Screen: screen}
+	strict   = Rules{Dialect: Strict, Screen: screen}
+	extended = Rules{Dialect: Extended, Screen: screen}
+)
 
 // In accepted, "p." stands for "pyautogui.". What these scripts do is tested in test/desktop.
 var accepted = []struct{ input, script string }{
@@ -42,14 +47,14 @@ var accepted = []struct{ input, script string }{
 func TestAcceptedCallsBecomeTheirScripts(t *testing.T) {
 	seen := map[Kind]bool{}
 	for _, c := range accepted {
-		action, err := Parse(Tool, []byte(c.input), screen)
+		action, err := format1.Parse(Tool, []byte(c.input))
 		if want := strings.ReplaceAll(c.script, "p.", "pyautogui."); err != nil || action.Script() != want {
 			t.Errorf("%s\n got %s, %v\nwant %s", c.input, action.Script(), err, want)
 		}
 		seen[action.Kind] = true
 	}
-	if len(seen) != 13 || len(Kinds) != 13 {
-		t.Errorf("%d kinds are allowed and %d were tried, not 13", len(Kinds), len(seen))
+	if len(seen) != 13 || len(format1.Kinds()) != 13 {
+		t.Errorf("%d kinds are allowed and %d were tried, not 13", len(format1.Kinds()), len(seen))
 	}
 }
 
@@ -88,7 +93,7 @@ var rejected = map[Rule][]string{
 
 func TestRejectionsNameTheirRule(t *testing.T) {
 	check := func(tool, input string, rule Rule) {
-		_, err := Parse(tool, []byte(input), screen)
+		_, err := format1.Parse(tool, []byte(input))
 		if rejection, ok := errors.AsType[*Rejection](err); !ok || rejection.Rule != rule || strings.ContainsAny(err.Error(), "\x1b\n") {
 			t.Errorf("%s %s: got %#v, want %s in plain words", tool, input, err, rule)
 		}
@@ -115,7 +120,7 @@ func TestWhatTheGuestWouldGetWrongIsNotTheModelsFault(t *testing.T) {
 		`{"action":"scroll","scroll_direction":"up","scroll_amount":1000}`:   true,
 		`{"action":"scroll","scroll_direction":"up","scroll_amount":100000}`: false,
 	} {
-		action, err := Parse(Tool, []byte(input), screen)
+		action, err := format1.Parse(Tool, []byte(input))
 		if faithful && (err != nil || Validate(action.Script()) != nil) || !faithful && !errors.Is(err, ErrUnfaithful) || action.Kind == "" {
 			t.Errorf("%.60s: got %v, want faithful = %v", input, err, faithful)
 		}
@@ -130,7 +135,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(inputs[0])
 	}
 	f.Fuzz(func(t *testing.T, input string) {
-		action, err := Parse(Tool, []byte(input), screen)
+		action, err := format1.Parse(Tool, []byte(input))
 		if _, isRejection := errors.AsType[*Rejection](err); isRejection || errors.Is(err, ErrUnfaithful) || action.Kind == Screenshot {
 			return
 		}

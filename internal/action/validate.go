@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxScriptBytes is what is left of the longest argument that the guest can start a program with.
@@ -14,42 +15,62 @@ const maxScriptBytes = 128<<10 - 1 - len(Preamble)
 
 // Call is one statement of a script.
 type Call struct {
-	// Func is click, moveTo, dragTo, scroll, typewrite, press, hotkey, keyDown, keyUp or sleep.
-	Func string
+	// Func is the name of one of the forms below, without its module.
+	Func string `json:"func"`
+	// X11 says that the call is to the x11 program. Its keys have X's names.
+	X11 bool `json:"-"`
 	// At is nil where the call acts at the pointer.
-	At     *Point
-	Button string
-	// Clicks counts a button's clicks or the wheel's, for which up is positive.
-	Clicks  int
-	Text    string
-	Keys    []string
-	Seconds float64
+	At     *Point `json:"at,omitzero"`
+	Button string `json:"button,omitzero"`
+	// Clicks counts a button's clicks or the wheel's, for which up and right are positive.
+	Clicks int      `json:"clicks,omitzero"`
+	Text   string   `json:"text,omitzero"`
+	Keys   []string `json:"keys,omitempty"`
+	// Seconds is the length of a sleep or a drag, or the time between clicks.
+	Seconds float64 `json:"seconds,omitzero"`
+}
+
+// NeedsX11 says whether calls are data for the x11 program. Otherwise the guest's Python runs their script.
+func NeedsX11(calls []Call) bool {
+	return slices.ContainsFunc(calls, func(call Call) bool { return call.X11 })
 }
 
 // The whole grammar of a script is these forms, joined by "; ". Their only open parts are literals.
 const (
 	stringForm  = `'(?:[ -&(-\[\]-~]|\\[\\'nt])*'`
+	unicodeForm = `'(?:[^'\\\p{Cc}]|\\[\\'nt])*'`
 	integerForm = `(?:0|[1-9][0-9]{0,8})`
 	pointForm   = `(?P<x>` + integerForm + `), (?P<y>` + integerForm + `)`
 	secondsForm = `(?P<seconds>` + integerForm + `(?:\.[0-9]+)?)`
+	clicksForm  = `clicks=(?P<clicks>[1-3])(?:, interval=(?P<seconds>0\.05))?`
 	buttonForm  = `button='(?P<button>left|middle|right)'`
 )
 
 var (
-	stringLiteral = regexp.MustCompile(stringForm)
+	stringLiteral = regexp.MustCompile(unicodeForm)
 	unescapes     = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\n`, "\n", `\t`, "\t")
 	oneKeyForm    = arguments(`(?P<keys>` + stringForm + `)`)
+	wheelForm     = arguments(`(?P<clicks>-?` + integerForm + `)(?:, ` + pointForm + `)?`)
+	chordForm     = arguments(`(?P<keys>` + unicodeForm + `(?:, ` + unicodeForm + `)*)`)
 	forms         = map[string]*regexp.Regexp{
-		"pyautogui.click":     arguments(`(?:` + pointForm + `, )?` + buttonForm + `, clicks=(?P<clicks>[1-3])(?:, interval=0\.05)?`),
+		"pyautogui.click":     arguments(`(?:` + pointForm + `, )?` + buttonForm + `, ` + clicksForm),
 		"pyautogui.moveTo":    arguments(pointForm),
 		"pyautogui.dragTo":    arguments(pointForm + `, duration=` + secondsForm + `, ` + buttonForm),
-		"pyautogui.scroll":    arguments(`(?P<clicks>-?` + integerForm + `)(?:, ` + pointForm + `)?`),
+		"pyautogui.scroll":    wheelForm,
+		"pyautogui.hscroll":   wheelForm,
+		"pyautogui.mouseDown": arguments(buttonForm),
+		"pyautogui.mouseUp":   arguments(buttonForm),
 		"pyautogui.typewrite": arguments(`(?P<text>` + stringForm + `)`),
 		"pyautogui.hotkey":    arguments(`(?P<keys>` + stringForm + `(?:, ` + stringForm + `)*)`),
 		"pyautogui.press":     oneKeyForm,
 		"pyautogui.keyDown":   oneKeyForm,
 		"pyautogui.keyUp":     oneKeyForm,
 		"time.sleep":          arguments(secondsForm),
+		"x11.type":            arguments(`(?P<text>` + unicodeForm + `)`),
+		"x11.chord":           chordForm,
+		"x11.hold":            chordForm,
+		"x11.release":         arguments(``),
+		"x11.move":            arguments(pointForm),
 	}
 )
 
@@ -63,8 +84,8 @@ func Validate(script string) error {
 
 // Calls is Validate's reading of a script, without the Preamble.
 func Calls(script string) ([]Call, error) {
-	if len(script) > maxScriptBytes {
-		return nil, fmt.Errorf("the script has %d bytes, and the guest takes at most %d", len(script), maxScriptBytes)
+	if !utf8.ValidString(script) {
+		return nil, errors.New("the script is not UTF-8 text")
 	}
 	var calls []Call
 	for rest, more := script, true; more; {
@@ -76,6 +97,9 @@ func Calls(script string) ([]Call, error) {
 		if rest, more = strings.CutPrefix(after, "; "); !more && rest != "" {
 			return nil, fmt.Errorf("the script is not literal-only at byte %d: something follows a call", len(script)-len(rest))
 		}
+	}
+	if len(script) > maxScriptBytes && !NeedsX11(calls) {
+		return nil, fmt.Errorf("the script has %d bytes, and the guest takes at most %d", len(script), maxScriptBytes)
 	}
 	return calls, nil
 }
@@ -96,9 +120,10 @@ func readCall(script string) (Call, string, error) {
 		}
 		return ""
 	}
-	_, function, _ := strings.Cut(name, ".")
+	module, function, _ := strings.Cut(name, ".")
 	call := Call{
-		Func: function, Button: part("button"), Clicks: int(number(part("clicks"))), Seconds: number(part("seconds")),
+		Func: function, X11: module == "x11", Button: part("button"),
+		Clicks: int(number(part("clicks"))), Seconds: number(part("seconds")),
 		Text: strings.Join(texts(part("text")), ""), Keys: texts(part("keys")),
 	}
 	if part("x") != "" {

@@ -97,7 +97,7 @@ func TestPythonReadsModelTextAsText(t *testing.T) {
 		for range random.IntN(12) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		action, err := Parse(Tool, fmt.Appendf(nil, `{"action":"type","text":%q}`, text), screen)
+		action, err := format1.Parse(Tool, fmt.Appendf(nil, `{"action":"type","text":%q}`, text))
 		calls, invalid := Calls(action.Script())
 		if err != nil || invalid != nil || typed(calls) != lineEndings.Replace(text) {
 			t.Fatalf("%q became %s: %v, %v", text, action.Script(), err, invalid)

@@ -51,7 +51,7 @@ func (h *History) tables() trace.Tables {
 			AuthorityCeilingRef: authorityCeiling, SyntheticEnvironment: !open, ExternalNetworkAllowed: open, BodyRedacted: true,
 		}},
 	}
-	for _, kind := range action.Kinds {
+	for _, kind := range (action.Rules{Dialect: action.Format1}).Kinds() {
 		t.Policy.AllowedActionKinds = append(t.Policy.AllowedActionKinds, string(kind))
 	}
 	for i, screenshot := range h.screenshots {

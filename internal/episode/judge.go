@@ -47,7 +47,7 @@ func (s Setup) judge(turn bedrock.Response) ([]Act, *end) {
 }
 
 func (s Setup) judgeCall(call bedrock.ToolCall) Act {
-	parsed, err := action.Parse(call.Name, call.Input, s.Contract.Screen.Size())
+	parsed, err := action.Rules{Dialect: action.Format1, Screen: s.Contract.Screen.Size()}.Parse(call.Name, call.Input)
 	act := Act{Input: string(call.Input), Action: parsed, Verdict: Allow, Status: NotSent}
 	rejection, rejected := errors.AsType[*action.Rejection](err)
 	switch {

@@ -52,24 +52,24 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 	case c.busy <- struct{}{}:
 		defer func() { <-c.busy }()
 	case <-ctx.Done():
-		return nil, unanswered(ctx, path, nil)
+		return nil, noAnswer{unanswered(ctx, path, nil)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, c.baseURL+path, bytes.NewReader(body))
 	if err != nil {
-		return nil, fmt.Errorf("the slot's address is wrong: %w", err)
+		return nil, noAnswer{fmt.Errorf("the slot's address is wrong: %w", err)}
 	}
 	request.Header = header
 	response, err := httpClient.Do(request)
 	if err != nil {
-		return nil, unanswered(ctx, path, err)
+		return nil, noAnswer{unanswered(ctx, path, err)}
 	}
 	defer response.Body.Close()
 	data, err := readBody(response)
 	switch {
 	case err != nil:
-		return nil, unanswered(ctx, path, err)
+		return nil, noAnswer{unanswered(ctx, path, err)}
 	case len(data) > MaxResponseBytes:
 		return nil, fmt.Errorf("the guest's answer to %s is over the limit of %d MiB", path, MaxResponseBytes>>20)
 	case response.StatusCode == http.StatusNotImplemented && response.Header.Get("Cuaplan-Mock") != "":
@@ -81,8 +81,8 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 	return data, nil
 }
 
-// quotedScript is an action's script within the command that a guest's error repeats.
-var quotedScript = regexp.MustCompile(regexp.QuoteMeta(action.Preamble) + `(?s:.*\]|.*)`)
+// quotedScript is an action's script, or the x11 program and its input, within the command that a guest's error repeats.
+var quotedScript = regexp.MustCompile(`(?:` + regexp.QuoteMeta(action.Preamble) + `|` + x11Heading + `)(?s:.*\]|.*)`)
 
 // quote shows the start of an answer in a message, which must not hold what the model typed.
 func quote(answer []byte) string {
@@ -96,6 +96,11 @@ func readBody(response *http.Response) ([]byte, error) {
 	_, err := body.ReadFrom(io.LimitReader(response.Body, MaxResponseBytes+1))
 	return body.Bytes(), err
 }
+
+// noAnswer is the error of a call that got no whole answer, good or bad.
+type noAnswer struct{ error }
+
+func (e noAnswer) Unwrap() error { return e.error }
 
 func unanswered(ctx context.Context, path string, err error) error {
 	switch ctx.Err() {

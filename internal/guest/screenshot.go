@@ -13,6 +13,9 @@ import (
 
 var errNotPNG = errors.New("it is not a PNG")
 
+// ErrWrongSize marks a screenshot that is whole but not of the contract's size. Another try would not cure it.
+var ErrWrongSize = errors.New("change the desktop's resolution or freeze's screen")
+
 // Screenshot gives the guest's own PNG, if it is whole and exactly of the given size.
 func (c *Client) Screenshot(ctx context.Context, size image.Point) ([]byte, error) {
 	// The simulated desktop draws at this size; a real guest ignores the header.
@@ -41,8 +44,8 @@ func CheckPNG(data []byte, size image.Point) error {
 		return fmt.Errorf("the PNG is damaged: %w; a guest does this when two clients take screenshots at once", err)
 	}
 	if got != size {
-		return fmt.Errorf("the PNG is %dx%d, and the contract's screen is %dx%d; change the desktop's resolution or freeze's screen",
-			got.X, got.Y, size.X, size.Y)
+		return fmt.Errorf("the PNG is %dx%d, and the contract's screen is %dx%d; %w",
+			got.X, got.Y, size.X, size.Y, ErrWrongSize)
 	}
 	return nil
 }

@@ -110,7 +110,7 @@ func (c *chat) play(t *testing.T, desktopURL string) (calls int, listing string)
 		check(t, err)
 		a = c.next(t)
 		for _, use := range a.blocks("tool_use") {
-			parsed, err := action.Parse(use["name"].(string), encode(use["input"]), c.screen)
+			parsed, err := action.Rules{Dialect: action.Strict, Screen: c.screen}.Parse(use["name"].(string), encode(use["input"]))
 			check(t, err)
 			check(t, slot.Perform(t.Context(), parsed.Script()))
 		}

@@ -3,12 +3,15 @@ package mock
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"image"
 	"net/http"
+	"slices"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/mock/desktop"
 )
 
@@ -79,9 +82,15 @@ func (s *Server) execute(w http.ResponseWriter, r *http.Request, body []byte, sl
 	if err := json.Unmarshal(body, &request); err != nil || request.Shell {
 		request.Command = nil // a line for a shell, which is not simulated
 	}
+	if slices.Equal(request.Command, guest.KeyboardCommand) {
+		// This is neither an action nor a plan's command, so no fault counts it.
+		sendJSON(w, http.StatusOK, executed{Status: "success", Output: string(s.scenario.keyboard) + "\n"})
+		return
+	}
 	calls, isAction := desktop.Script(request.Command)
+	asksPointer := slices.Equal(request.Command, guest.PointerCommand)
 	place, count := AtCommand, &slot.commands
-	if isAction {
+	if isAction || asksPointer {
 		place, count = AtAction, &slot.actions
 	}
 	s.watch(place, r, body)
@@ -94,6 +103,9 @@ func (s *Server) execute(w http.ResponseWriter, r *http.Request, body []byte, sl
 	switch {
 	case fault.kind == scriptFails:
 		result = desktop.Result{ExitCode: 1, Stderr: cmp.Or(fault.message, "Can't connect to display \":0\"")}
+	case asksPointer:
+		pointer := slot.desktop.Pointer()
+		result.Stdout = fmt.Sprintln(pointer.X, pointer.Y)
 	case isAction:
 		slot.desktop.Perform(calls)
 	default:

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/mock/messages"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/pngfiles"
@@ -56,6 +57,7 @@ func (l *loader) load(top *source.Node) {
 		"binding":           func(n *source.Node) { s.rules.Binding = l.flag(n) },
 		"cases":             func(n *source.Node) { s.cases = list(l.reader, n, "cases", l.branch) },
 		"faults":            func(n *source.Node) { s.faults = list(l.reader, n, "faults", l.fault) },
+		"keyboard":          func(n *source.Node) { s.keyboard = guest.Keyboard(l.choice(n, "a keyboard", guest.Keyboards)) },
 		"latency":           func(n *source.Node) { s.latency = l.duration(n) },
 		"max_images":        func(n *source.Node) { s.rules.MaxImages = l.whole(n, 1, s.rules.MaxImages) },
 		"max_request_bytes": func(n *source.Node) { s.maxRequestBytes = l.whole(n, 1, maxBodyBytes) },

@@ -4,6 +4,7 @@ import (
 	"image"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/mock/desktop"
 	"github.com/cuaplan/cuaplan/internal/mock/messages"
 )
@@ -23,6 +24,7 @@ type Scenario struct {
 	maxRequestBytes  int
 	screenshotFiles  []string
 	screenshotBytes  int
+	keyboard         guest.Keyboard
 }
 
 // Received is a request that reached the mock.
@@ -79,6 +81,7 @@ func DefaultScenario() Scenario {
 			step("Enter confirms the new name.", map[string]any{"action": "key", "text": "Return"}),
 			{text: `I renamed the folder "drafts" to "final".`},
 		},
+		keyboard:        guest.KeyboardUS,
 		principal:       "assumed_role",
 		rules:           messages.Rules{Binding: true, MaxImages: 600},
 		maxRequestBytes: 20_000_000,

@@ -100,7 +100,7 @@ func (d *desktop) look(t *testing.T) []byte {
 
 func scriptFor(t *testing.T, format string, args ...any) string {
 	t.Helper()
-	parsed, err := action.Parse(action.Tool, fmt.Appendf(nil, format, args...), screen)
+	parsed, err := action.Rules{Screen: screen}.Parse(action.Tool, fmt.Appendf(nil, format, args...))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,7 @@ func TestEveryKeyNameProducesItsKey(t *testing.T) {
 	t.Parallel()
 	r := startRecorder(t)
 	symbols := map[string]string{}
-	for _, name := range action.KeyNames() {
+	for _, name := range action.Format1.KeyNames() {
 		symbols[name] = name
 	}
 	maps.Copy(symbols, aliases)

@@ -11,11 +11,13 @@ import (
 
 // Desktop is one simulated slot. It is safe for concurrent use.
 type Desktop struct {
-	mu     sync.Mutex
-	files  files
-	window window
-	screen image.Point     // the size of the last screenshot, which is what a script's coordinates refer to
-	held   map[string]bool // keys that are down
+	mu      sync.Mutex
+	files   files
+	window  window
+	screen  image.Point     // the size of the last screenshot, which is what a script's coordinates refer to
+	held    map[string]bool // keys that are down
+	pointer image.Point     // in screen pixels, which the window's own pointer would round
+	pressed *image.Point    // where the left button went down, while it is down
 }
 
 // window is the state of the file manager.
@@ -45,11 +47,13 @@ type View struct {
 
 // New returns a desktop whose window shows the folder Desktop, which holds the folder drafts.
 func New() *Desktop {
+	pointer := image.Pt(1260, 660)
 	return &Desktop{
-		files:  startingFiles(),
-		window: window{dir: home + "/Desktop", pointer: image.Pt(1260, 660)},
-		screen: Layout,
-		held:   map[string]bool{},
+		pointer: pointer,
+		files:   startingFiles(),
+		window:  window{dir: home + "/Desktop", pointer: pointer},
+		screen:  Layout,
+		held:    map[string]bool{},
 	}
 }
 
@@ -57,7 +61,7 @@ func New() *Desktop {
 func (d *Desktop) Look(screen image.Point) View {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.screen = screen
+	d.pointer, d.screen = rescale(d.pointer, d.screen, screen), screen
 	entries := d.files.list(d.window.dir)
 	view := View{screen: screen, window: d.window, count: len(entries)}
 	copy(view.entries[:], entries)

@@ -22,7 +22,7 @@ var synonyms = map[string]string{
 }
 
 func keyNamed(name string) string {
-	if len(name) > 1 {
+	if utf8.RuneCountInString(name) > 1 {
 		name = strings.ToLower(name)
 	}
 	if key, ok := synonyms[name]; ok {
@@ -30,6 +30,20 @@ func keyNamed(name string) string {
 	}
 	return name
 }
+
+// xKeys turns X's names for keys into pyautogui's.
+func xKeys(names []string) []string {
+	var keys []string
+	for _, name := range names {
+		if name == "<" {
+			keys, name = append(keys, "shift"), ","
+		}
+		keys = append(keys, xModifiers.Replace(name))
+	}
+	return keys
+}
+
+var xModifiers = strings.NewReplacer("Control", "ctrl", "Super", "win", "_L", "left", "_R", "right")
 
 func (d *Desktop) keyDown(name string) {
 	switch key := keyNamed(name); key {
@@ -104,12 +118,12 @@ func (d *Desktop) step(by int) {
 // edit works the name field, whose caret is always at the end.
 func (d *Desktop) edit(key string) {
 	e := &d.window.editor
-	printable := len(key) == 1 && key[0] >= ' ' && key[0] <= '~'
+	printable := utf8.RuneCountInString(key) == 1 && key[0] >= ' ' && key[0] != 0x7f
 	if e.highlighted && (printable || key == "backspace" || key == "delete") {
 		e.text, e.highlighted = "", false
 	}
 	switch {
-	case printable && len(e.text) < maxNameLen:
+	case printable && len(e.text+key) <= maxNameLen:
 		e.text += key
 	case key == "backspace":
 		_, last := utf8.DecodeLastRuneInString(e.text)

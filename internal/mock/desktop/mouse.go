@@ -31,7 +31,28 @@ func (m menu) itemArea(i int) image.Rectangle { return menuItemArea(m.corner, i)
 // moveTo takes screen pixels. Like pyautogui, it stops at the edge.
 func (d *Desktop) moveTo(p image.Point) {
 	p = image.Pt(min(max(p.X, 0), d.screen.X-1), min(max(p.Y, 0), d.screen.Y-1))
-	d.window.pointer = rescale(p, d.screen, Layout)
+	d.pointer, d.window.pointer = p, rescale(p, d.screen, Layout)
+}
+
+// Pointer gives the place of the pointer, in screen pixels.
+func (d *Desktop) Pointer() image.Point {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.pointer
+}
+
+func (d *Desktop) buttonDown() {
+	if d.pressed == nil {
+		d.pressed = new(d.pointer)
+		d.leftClick(1)
+	}
+}
+
+func (d *Desktop) buttonUp() {
+	if d.pressed != nil && *d.pressed != d.pointer {
+		d.drop()
+	}
+	d.pressed = nil
 }
 
 func (d *Desktop) entryUnderPointer() entry {
