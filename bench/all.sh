@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 scripts/python.sh
 export CUAPLAN=$PWD/.tools/cuaplan PYTHON=$PWD/.tools/python/bin/python PYTHONDONTWRITEBYTECODE=1 AWS_EC2_METADATA_DISABLED=true
 CGO_ENABLED=0 go build -o "$CUAPLAN" ./cmd/cuaplan
-[ $# -gt 0 ] || set -- validate episode cache verify commands api report experiment
+[ $# -gt 0 ] || set -- validate episode cache extended verify commands api report experiment
 for name; do
   printf '\n== %s\n' "$name"
   if [ "$name" = api ]; then go test -run "^$" -bench . ./bench; else "$PYTHON" "bench/$name.py"; fi

@@ -16,7 +16,7 @@ import (
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
-	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/contract/contracttest"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -40,7 +40,7 @@ func serve(t *testing.T, handle http.HandlerFunc) (aws.Config, *atomic.Int32) {
 
 func invoke(ctx context.Context, t *testing.T, config aws.Config, caller Identity) (Answer, *Failure) {
 	t.Helper()
-	client, err := NewClient(ctx, config, caller, contract.Default())
+	client, err := NewClient(ctx, config, caller, contracttest.Strict())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func TestAHangEndsAtTheDeadlineAndMayBeBilled(t *testing.T) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 	})
-	client, err := NewClient(t.Context(), config, Identity{}, contract.Default())
+	client, err := NewClient(t.Context(), config, Identity{}, contracttest.Strict())
 	if err != nil || client.timeout < 10*time.Minute {
 		t.Fatal(client, err)
 	}
@@ -127,11 +127,11 @@ func signature(t *testing.T, r *http.Request, body []byte) string {
 
 func TestTheMockAndARealEndpointDoNotMix(t *testing.T) {
 	mockCaller := Identity{Endpoint: Endpoint{Kind: Mock}}
-	if _, err := NewClient(t.Context(), aws.Config{}, mockCaller, contract.Default()); err == nil {
+	if _, err := NewClient(t.Context(), aws.Config{}, mockCaller, contracttest.Strict()); err == nil {
 		t.Error("the mock's STS unlocked AWS")
 	}
 	config, _ := serve(t, answer(finished))
-	if _, err := NewClient(t.Context(), config, mockCaller, contract.Default()); err == nil {
+	if _, err := NewClient(t.Context(), config, mockCaller, contracttest.Strict()); err == nil {
 		t.Error("the mock's STS unlocked a custom endpoint")
 	}
 	mockCaller.Endpoint.URL = *config.BaseEndpoint
@@ -156,7 +156,7 @@ func TestTheEndpointIsNamedHoweverItWasSet(t *testing.T) {
 		t.Run(setting, func(t *testing.T) {
 			useSettings(t, keysProfile("made-up"), setting, "http://ada:secret@127.0.0.1:9/")
 			loaded := load(t)
-			if client, err := NewClient(t.Context(), loaded, Identity{}, contract.Default()); err != nil || client.Endpoint != want {
+			if client, err := NewClient(t.Context(), loaded, Identity{}, contracttest.Strict()); err != nil || client.Endpoint != want {
 				t.Errorf("got %+v, %v", client, err)
 			}
 		})

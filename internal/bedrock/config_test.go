@@ -14,7 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 
-	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/contract/contracttest"
 	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/internal/mock/mocktest"
 )
@@ -91,7 +91,7 @@ func signedIn(t *testing.T, settings aws.Config) (clients [2]*Client) {
 	t.Helper()
 	caller, err := WhoAmI(t.Context(), settings)
 	for i := 0; err == nil && i < len(clients); i++ {
-		clients[i], err = NewClient(t.Context(), settings, caller, contract.Default())
+		clients[i], err = NewClient(t.Context(), settings, caller, contracttest.Strict())
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -1,14 +1,15 @@
 package bedrock
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"io"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/action"
 	"github.com/cuaplan/cuaplan/internal/contract"
@@ -21,84 +22,141 @@ const (
 	closing = "]}"
 )
 
-// Request is the body of one call. Body is valid until the conversation next changes.
+// Request is one call. Its Body is nil without a store, and valid until the conversation next changes.
 type Request struct {
-	Body   []byte // nil from a conversation that only hashes
-	Size   int
-	SHA256 string
-	// MostInputTokens is an upper bound.
-	MostInputTokens int
+	Payload
+	Load
 	// Marked says that the request holds a cache marker.
 	Marked bool
 }
 
-// Conversation builds the requests of one episode. It can only grow, so each request starts with
-// the bytes of the one before, and each byte is encoded and hashed once.
+// Load is what a request takes of the endpoint's limits.
+type Load struct {
+	Bytes, Images int
+	// MostInputTokens is an upper bound.
+	MostInputTokens int
+}
+
+// Within says that a request with this load is within the contract's limits and the model's context.
+func (l Load) Within(c contract.Contract) bool {
+	return l.Bytes <= c.MaxRequestBytes && l.Images <= c.ImageLimit() && l.MostInputTokens <= mostInputTokens(c)
+}
+
+// Conversation builds requests. It can only grow, so each request holds the messages of the one before,
+// and each image is encoded once.
 //
 // It writes JSON by hand because a marshaller would reformat the model's own blocks.
 type Conversation struct {
-	contract    contract.Contract
-	instruction string
-	steps       int // the most requests
-	keep        bool
+	contract contract.Contract
+	steps    int // the most of the episode
+	store    Store
+	failed   error // the first write that did
 
-	buffer []byte // all bytes so far if keep, and else those that are not yet hashed
-	hashed int    // how much of buffer is in hash
-	hash   hash.Hash
-	size   int // how many bytes are in hash
-
-	asked  int
-	calls  []ToolCall // what the next user message answers
-	tokens int
-	marked bool
+	size, images, tokens int
+	marked               bool
+	// hash covers what is in the store. A marker that moves is not there, but is put in as the request is read.
+	hash hash.Hash
+	// newest is the moving marker of the newest message, if it has one.
+	newest *movingMarker
 }
 
-// NewConversation starts a conversation of at most that many steps. Unless it is to keep its bytes, it only hashes them.
-func NewConversation(c contract.Contract, instruction string, steps int, keep bool) *Conversation {
-	v := &Conversation{contract: c, instruction: instruction, steps: steps, keep: keep, hash: sha256.New(), tokens: openingTokens(c, instruction)}
-	v.add(`{"anthropic_version":%s,"anthropic_beta":[%s],"max_tokens":%d,"system":%s,`,
-		jsonString(c.AnthropicVersion), jsonString(c.AnthropicBeta), c.MaxTokens, jsonString(c.SystemPrompt))
-	v.add(`"tools":[{"type":%s,"name":%s,"display_width_px":%d,"display_height_px":%d}],`,
-		jsonString(c.ToolType), jsonString(action.Tool), c.Screen.Width, c.Screen.Height)
-	v.add(`"output_config":{"effort":%s},"messages":[`, jsonString(c.Effort))
-	v.flush()
+// movingMarker stays for two requests. The second finds the cache entry by it, however many blocks have come since.
+type movingMarker struct {
+	offset int
+	// hash covers the store with this marker put in.
+	hash hash.Hash
+}
+
+// NewConversation starts a conversation in an episode of at most that many steps.
+// It writes over what is in the store. With no store, it only hashes.
+func NewConversation(c contract.Contract, steps int, store Store) *Conversation {
+	v := &Conversation{contract: c, steps: steps, store: store, hash: sha256.New(), tokens: settingsTokens(c)}
+	v.write(settings(c))
 	return v
 }
 
-// Ask adds the next user message, which shows the image, and gives the request.
-func (v *Conversation) Ask(image Image) Request {
-	before, after := v.frame(image.MediaType)
-	if v.keep && v.asked == 0 {
-		// Later screenshots tend to be like the first, so this spares copying a large buffer as it grows.
-		v.buffer = slices.Grow(v.buffer, min(v.contract.MaxRequestBytes, v.steps*(image.size()+image.size()/16+2048)))
+// settings is all of a request that comes before its first message.
+func settings(c contract.Contract) []byte {
+	var betas [][]byte
+	for beta := range strings.SplitSeq(c.AnthropicBeta, ",") {
+		betas = append(betas, jsonString(beta))
 	}
-	v.buffer = append(v.buffer, before...)
-	// A multiple of 3 bytes encodes without padding; a piece this small is hashed from the processor's cache.
-	for piece := range slices.Chunk(image.Data, 3<<13) {
-		v.buffer = base64.StdEncoding.AppendEncode(v.buffer, piece)
-		v.flush()
+	zoom, thinking := "", ""
+	if c.Rules().AllActions {
+		zoom = `,"enable_zoom":true`
 	}
-	v.buffer = append(v.buffer, after...)
-	v.flush()
-	v.asked++
-	v.marked = v.marked || v.marks(v.asked)
-	v.tokens += messageTokens(v.contract) + resultTokens*max(len(v.calls)-1, 0)
+	if c.ThinkingBudget > 0 {
+		thinking = fmt.Sprintf(`"thinking":{"type":"enabled","budget_tokens":%d},`, c.ThinkingBudget)
+	} else if c.Rules().ShowsThinking {
+		thinking = `"thinking":{"type":"adaptive","display":"summarized"},`
+	}
+	text := fmt.Appendf(nil, `{"anthropic_version":%s,"anthropic_beta":[%s],"max_tokens":%d,"system":%s,`,
+		jsonString(c.AnthropicVersion), bytes.Join(betas, []byte(",")), c.MaxTokens, jsonString(c.SystemPrompt))
+	text = fmt.Appendf(text, `"tools":[{"type":%s,"name":%s,"display_width_px":%d,"display_height_px":%d%s}],`,
+		jsonString(c.ToolType), jsonString(action.Tool), c.Seen().Width, c.Seen().Height, zoom)
+	return fmt.Appendf(text, `%s"output_config":{"effort":%s},"messages":[`, thinking, jsonString(c.Effort))
+}
 
-	whole, _ := v.hash.(hash.Cloner).Clone() // SHA-256 can always be cloned
-	whole.Write([]byte(closing))
-	request := Request{Size: v.size + len(closing), SHA256: hex.EncodeToString(whole.Sum(nil)), MostInputTokens: v.tokens, Marked: v.marked}
-	if v.keep {
-		request.Body = append(v.buffer, closing...)
-		v.buffer = request.Body[:len(v.buffer)]
+// Weigh gives the load of the request that Ask would give.
+func (v *Conversation) Weigh(step int, message Message) Load {
+	l := message.layout()
+	load := Load{
+		Bytes: v.size + l.size() + len(closing), Images: v.images + len(l.images),
+		MostInputTokens: v.tokens + l.tokens + len(l.images)*imageTokens(v.contract),
 	}
-	return request
+	if v.marks(step) {
+		load.Bytes += len(cacheMarker)
+	}
+	if v.newest != nil {
+		load.Bytes += len(cacheMarker)
+	}
+	return load
+}
+
+// Ask adds the user message of a step, counted from 1, and gives the request.
+func (v *Conversation) Ask(step int, message Message) (Request, error) {
+	load, l := v.Weigh(step, message), message.layout()
+	v.images, v.tokens = load.Images, load.MostInputTokens
+	v.write(l.texts[0])
+	for i, image := range l.images {
+		if err := v.writeImage(image); err != nil {
+			return Request{}, err
+		}
+		v.write(l.texts[i+1])
+	}
+	marks := v.marks(step)
+	v.marked = v.marked || marks
+	if marks && !v.contract.Rules().MovesMarkers {
+		v.write([]byte(cacheMarker))
+		marks = false
+	}
+	whole, markers := v.moveMarker(marks)
+	v.write([]byte(afterMarker))
+	_, _ = io.WriteString(whole, afterMarker+closing)
+
+	request := Request{Payload{Size: load.Bytes, SHA256: hex.EncodeToString(whole.Sum(nil))}, load, v.marked}
+	if v.store != nil {
+		request.Body = newBody(v.store, v.size, markers)
+	}
+	return request, v.failed
+}
+
+// moveMarker gives the hash of the request so far and its moving markers: the last message's, and a new one if add.
+func (v *Conversation) moveMarker(add bool) (whole hash.Hash, offsets []int) {
+	whole = clone(v.hash)
+	if v.newest != nil {
+		whole, offsets, v.newest = v.newest.hash, []int{v.newest.offset}, nil
+	}
+	if add {
+		v.newest, offsets = &movingMarker{v.size, clone(v.hash)}, append(offsets, v.size)
+		_, _ = io.WriteString(io.MultiWriter(whole, v.newest.hash), cacheMarker)
+	}
+	return whole, offsets
 }
 
 // Hear adds the model's turn, byte for byte.
 func (v *Conversation) Hear(response Response) {
-	v.add(`,{"role":"assistant","content":%s}`, []byte(response.Content))
-	v.flush()
-	v.calls = response.Calls
+	v.write(slices.Concat([]byte(`,{"role":"assistant","content":`), []byte(response.Content), []byte("}")))
 	// The endpoint's own count replaces the bound, whose slack would otherwise add up from step to step.
 	if reported, whole := response.Usage.input(); whole || reported > v.tokens {
 		v.tokens = reported
@@ -107,52 +165,40 @@ func (v *Conversation) Hear(response Response) {
 	v.tokens += max(countOr(response.Usage.OutputTokens, most), min(len(response.Content), most))
 }
 
-// frame gives the bytes of the next user message before and after its image's data.
-func (v *Conversation) frame(mediaType string) (before, after []byte) {
-	marker := ""
-	if v.marks(v.asked + 1) {
-		marker = cacheMarker
-	}
-	image := `{"type":"image","source":{"type":"base64","media_type":"` + mediaType + `","data":"`
-	if v.asked == 0 {
-		return fmt.Appendf(nil, `{"role":"user","content":[{"type":"text","text":%s},%s`, jsonString(v.instruction), image), []byte(`"}` + marker + `}]}`)
-	}
-	before = []byte(`,{"role":"user","content":[`)
-	for i, call := range v.calls {
-		before = fmt.Appendf(before, `{"type":"tool_result","tool_use_id":%s,"content":[`, jsonString(call.ID))
-		if i < len(v.calls)-1 {
-			before = append(before, `{"type":"text","text":"Done."}]},`...)
-		}
-	}
-	return append(before, image...), []byte(`"}}]` + marker + `}]}`)
-}
-
-// marks says whether a step's user message ends in a cache marker. The markers divide the steps
-// evenly and never move; one on the last step would be paid for and never read.
+// marks says whether a step's user message ends in a cache marker. One on the last step would be paid for and
+// never read. Markers that do not move divide the steps evenly.
 func (v *Conversation) marks(step int) bool {
 	const parts = maxCacheMarkers + 1
+	marks := v.contract.Rules().MovesMarkers
 	for marker := 1; marker < parts; marker++ {
-		if step == (marker*v.steps+parts/2)/parts {
-			return v.contract.Cache && step < v.steps
-		}
+		marks = marks || step == (marker*v.steps+parts/2)/parts
 	}
-	return false
+	return marks && v.contract.Cache && step < v.steps
 }
 
-func (v *Conversation) add(format string, args ...any) {
-	v.buffer = fmt.Appendf(v.buffer, format, args...)
-}
-
-func (v *Conversation) flush() {
-	v.hash.Write(v.buffer[v.hashed:])
-	v.size += len(v.buffer) - v.hashed
-	if !v.keep {
-		v.buffer = v.buffer[:0]
+func (v *Conversation) writeImage(image *Image) error {
+	data, err := image.Load()
+	// A multiple of 3 bytes encodes without padding; a piece this small is hashed from the processor's cache.
+	var encoded []byte
+	for piece := range slices.Chunk(data, 3<<14) {
+		encoded = base64.StdEncoding.AppendEncode(encoded[:0], piece)
+		v.write(encoded)
 	}
-	v.hashed = len(v.buffer)
+	return err
 }
 
-func jsonString(text string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, text) // it fails only on invalid UTF-8, which no contract or instruction holds
-	return quoted
+func (v *Conversation) write(data []byte) {
+	if v.store != nil && v.failed == nil {
+		_, v.failed = v.store.WriteAt(data, int64(v.size))
+	}
+	v.hash.Write(data)
+	if v.newest != nil {
+		v.newest.hash.Write(data)
+	}
+	v.size += len(data)
+}
+
+func clone(h hash.Hash) hash.Hash {
+	cloned, _ := h.(hash.Cloner).Clone() // SHA-256 can always be cloned
+	return cloned
 }

@@ -1,6 +1,9 @@
 package bedrock
 
-import "github.com/cuaplan/cuaplan/internal/contract"
+import (
+	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/model"
+)
 
 // Usage is the endpoint's own count of tokens. A count that it did not report is nil, never 0.
 // The three input counts do not overlap.
@@ -38,41 +41,35 @@ func countOr(count *int, absent int) int {
 	return *count
 }
 
-// Prices are US dollars for a million tokens. Every cost worked out from them is an estimate.
-type Prices struct {
-	Input      float64 `json:"input"`
-	Output     float64 `json:"output"`
-	CacheRead  float64 `json:"cache_read"`
-	CacheWrite float64 `json:"cache_write"`
-	Source     string  `json:"source"`
-}
-
-// ListPrices are Anthropic's prices plus the premium of the US inference profile, with the five-minute cache.
-func ListPrices() Prices {
-	return Prices{Input: 4.40, Output: 22.00, CacheRead: 0.22, CacheWrite: 5.50, Source: "list prices of 2027-01-02"}
-}
-
-// Cost is what a call cost, or nil if its usage does not tell. Cache counts are needed only of a request with a cache marker.
-func (p Prices) Cost(u Usage, marked bool) *float64 {
-	if u.InputTokens == nil || u.OutputTokens == nil || marked && (u.CacheWriteTokens == nil || u.CacheReadTokens == nil) {
+// Cost is what a call cost, or nil if its usage does not tell.
+// Cache counts are needed only of a request with a cache marker.
+func (u Usage) Cost(prices model.Prices, marked bool) *float64 {
+	lacksCacheCounts := u.CacheWriteTokens == nil || u.CacheReadTokens == nil
+	if u.InputTokens == nil || u.OutputTokens == nil || marked && lacksCacheCounts {
 		return nil
 	}
+	input, _ := u.input()
+	p := prices.For(input)
 	return new(dollars(*u.InputTokens, p.Input) + dollars(*u.OutputTokens, p.Output) +
 		dollars(countOr(u.CacheWriteTokens, 0), p.CacheWrite) + dollars(countOr(u.CacheReadTokens, 0), p.CacheRead))
 }
 
 // MostForCall is the cost of a call if all its input is billed at the highest price and it uses all of max_tokens.
 // That price counts without markers too, since the endpoint may cache of its own accord.
-func (p Prices) MostForCall(c contract.Contract, inputTokens int) float64 {
+func MostForCall(prices model.Prices, c contract.Contract, inputTokens int) float64 {
+	p := prices.For(inputTokens)
 	return dollars(inputTokens, max(p.Input, p.CacheWrite, p.CacheRead)) + dollars(c.MaxTokens, p.Output)
 }
 
-// MostForConversation is the sum of MostForCall over that many calls.
-func (p Prices) MostForConversation(c contract.Contract, instruction string, calls int) float64 {
-	most, tokens := 0.0, openingTokens(c, instruction)
+// MostForCalls is the sum of MostForCall over that many calls, each of which adds one screenshot and is answered.
+func MostForCalls(prices model.Prices, c contract.Contract, instruction string, calls int) float64 {
+	most, tokens := 0.0, settingsTokens(c)+len(instruction)
 	for range calls {
-		tokens += messageTokens(c)
-		most += p.MostForCall(c, tokens)
+		tokens += imageTokens(c) + resultTokens
+		if c.Rules().StartsOver {
+			tokens = min(tokens, mostInputTokens(c))
+		}
+		most += MostForCall(prices, c, tokens)
 		tokens += c.MaxTokens
 	}
 	return most
@@ -82,14 +79,17 @@ func (p Prices) MostForConversation(c contract.Contract, instruction string, cal
 // must come out the same on the machine that verifies it.
 func dollars(tokens int, price float64) float64 { return float64(tokens) * price / 1e6 }
 
-// openingTokens bounds what precedes the first screenshot. A token holds at least a byte of text.
-func openingTokens(c contract.Contract, instruction string) int {
+// settingsTokens bounds what precedes the first message. A token holds at least a byte of text.
+func settingsTokens(c contract.Contract) int {
 	const toolDefinition = 3000 // the endpoint's own words on the tool are documented as about 1,250
-	return toolDefinition + len(c.SystemPrompt) + len(instruction)
+	return toolDefinition + len(c.SystemPrompt)
 }
 
-// messageTokens bounds a user message: a screenshot and what frames it.
-func messageTokens(c contract.Contract) int { return c.Screen.Tokens() + 200 }
+// mostInputTokens is what the context has room for beside the longest answer.
+func mostInputTokens(c contract.Contract) int { return c.Row().ContextTokens - c.MaxTokens }
 
-// resultTokens bounds the answer to one more tool call in the same turn.
+// imageTokens bounds an image and what frames it.
+func imageTokens(c contract.Contract) int { return c.Seen().Tokens() + 100 }
+
+// resultTokens bounds what frames a message, or the answer to one tool call.
 const resultTokens = 100

@@ -9,13 +9,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/contract/contracttest"
 )
 
 func send(t *testing.T, payload Payload, handle http.HandlerFunc) (Answer, *Failure) {
 	t.Helper()
 	config, _ := serve(t, handle)
-	client, err := NewClient(t.Context(), config, Identity{}, contract.Default())
+	client, err := NewClient(t.Context(), config, Identity{}, contracttest.Strict())
 	if err != nil {
 		t.Fatal(err)
 	}

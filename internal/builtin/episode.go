@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"cmp"
+
 	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
@@ -25,9 +27,12 @@ func PreflightOutputsOf(r preflight.Record) PreflightOutputs {
 
 // EpisodeOutputs are those of episode.
 type EpisodeOutputs struct {
-	Ending    string `plan:"ending" doc:"done_claimed or max_steps (passed); action_rejected or model_stopped (failed); endpoint_error, backend_error, request_too_large, budget_exceeded or interrupted (error)."`
-	FinalText string `plan:"final_text" doc:"The words of the model's last response: a claim, not a result."`
-	Steps     int    `plan:"steps" doc:"How many model calls were made."`
+	Ending          string `plan:"ending" doc:"done_claimed or max_steps (passed); action_rejected or model_stopped (failed); endpoint_error, backend_error, request_too_large, budget_exceeded or interrupted (error)."`
+	FinalText       string `plan:"final_text" doc:"The words of the model's last response: a claim, not a result."`
+	Steps           int    `plan:"steps" doc:"How many model calls were made, not counting those that were sent again."`
+	Conversations   int    `plan:"conversations" doc:"How many conversations those took. Only extended has more than one."`
+	ResentCalls     int    `plan:"resent_calls" doc:"How often a call was sent again."`
+	RejectedActions int    `plan:"rejected_actions" doc:"How many tool calls were rejected."`
 	BillOutputs
 	APISeconds           float64 `plan:"api_seconds" doc:"Time spent waiting for the model."`
 	EnvironmentSeconds   float64 `plan:"environment_seconds" doc:"Time spent waiting for the desktop."`
@@ -37,7 +42,9 @@ type EpisodeOutputs struct {
 
 // EpisodeOutputsOf gives the outputs that follow from an episode's record.
 func EpisodeOutputsOf(r episode.Record) EpisodeOutputs {
+	counts := cmp.Or(r.Counts, &episode.Counts{}) // format 1 has none
 	return EpisodeOutputs{
+		Conversations: counts.Conversations, ResentCalls: counts.ResentCalls, RejectedActions: counts.RejectedActions,
 		Ending: string(r.Ending), FinalText: r.FinalText, Steps: r.Steps, BillOutputs: billOutputsOf(r.Bill),
 		APISeconds: r.APISeconds, EnvironmentSeconds: r.EnvironmentSeconds,
 		ScreenshotsConverted: r.ScreenshotsConverted, ContractHash: r.Hash,

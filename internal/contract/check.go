@@ -6,21 +6,20 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/cuaplan/cuaplan/internal/model"
 )
 
-// The endpoint's limits, and ours on a contract's own values.
+// The limits on a contract's own values. The model's are in its row of the table.
 const (
-	maxImages       = 600        // in one request, and so the most steps
-	manyImages      = 20         // past this many in a request...
-	manyImagesSide  = 2000       // ...no side may be longer than this
-	unscaledSide    = 2576       // the endpoint shrinks a larger screenshot, and clicks would then miss
-	unscaledTokens  = 4784       // likewise
-	maxOutputTokens = 128_000    // in one response
 	maxRequestBytes = 20_000_000 // the lower of the two documented limits
 	maxPromptBytes  = 1 << 20
 	maxSleepSeconds = 600
+	// leastThinkingBudget is the endpoint's. A budget must also be below max_tokens.
+	leastThinkingBudget = 1024
 )
 
 var regionName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-[0-9]+$`)
@@ -31,17 +30,29 @@ type Problem struct{ Setting, Message string }
 // Problems lists every setting that is refused.
 func (c Contract) Problems() []Problem {
 	var found problems
-	found.pinned("model", c.Model, Model)
+	rules, row := c.Rules(), c.Row()
+	if c.Protocol != "" && c.Protocol != Extended {
+		found.add("protocol", "protocol must be extended, or left out for strict, not %q", c.Protocol)
+	}
+	found.model(c)
 	found.pinned("anthropic_version", c.AnthropicVersion, AnthropicVersion)
-	found.pinned("anthropic_beta", c.AnthropicBeta, AnthropicBeta)
+	found.pinned("anthropic_beta", c.AnthropicBeta, betas(row))
 	found.pinned("tool_type", c.ToolType, ToolType)
-	found.pinned("history_mode", c.HistoryMode, HistoryMode)
+	found.pinned("history_mode", c.HistoryMode, rules.HistoryMode)
 	found.oneOf("environment", c.Environment, Synthetic, Open)
-	found.oneOf("effort", c.Effort, "low", "medium", "high", "xhigh", "max")
+	found.oneOf("effort", c.Effort, row.Efforts...)
 	found.oneOf("image", c.Image, ImageFit, ImagePNG)
-	found.between("max_tokens", c.MaxTokens, 1, maxOutputTokens)
-	found.between("max_steps", c.MaxSteps, 1, maxImages)
+	if row.NeedsThinkingBudget {
+		found.between("max_tokens", c.MaxTokens, 2*leastThinkingBudget, row.OutputTokens)
+	} else {
+		found.between("max_tokens", c.MaxTokens, 1, row.OutputTokens)
+	}
+	found.pinned("thinking_budget", strconv.Itoa(c.ThinkingBudget), strconv.Itoa(thinkingBudget(row, c.MaxTokens)))
+	found.between("max_steps", c.MaxSteps, 1, rules.MostSteps)
 	found.between("max_request_bytes", c.MaxRequestBytes, 1, maxRequestBytes)
+	if c.MaxImages != 0 {
+		found.between("max_images", c.MaxImages, leastImages, c.Seen().mostImages(row.Limits))
+	}
 	if err := CheckRegion(c.Region); err != nil {
 		found.add("region", "%v", err)
 	}
@@ -51,10 +62,32 @@ func (c Contract) Problems() []Problem {
 	if strings.TrimSpace(c.SystemPrompt) == "" || len(c.SystemPrompt) > maxPromptBytes || !utf8.ValidString(c.SystemPrompt) {
 		found.add("system_prompt", "system_prompt must hold some UTF-8 text, and at most 1 MiB; leave it out for the default")
 	}
-	if err := c.Screen.Check(c.MaxSteps); err != nil {
-		found.add("screen", "%v", err)
+	found.screens(c)
+	return found
+}
+
+// ProblemsInFreezing adds what is refused in a new contract, but must not keep a stored one from opening.
+func (c Contract) ProblemsInFreezing() []Problem {
+	found := problems(c.Problems())
+	if row, err := model.Find(c.Model); err == nil && CheckRegion(c.Region) == nil {
+		if err := row.CheckRegion(c.Region); err != nil {
+			found.add("region", "%v", err)
+		}
 	}
 	return found
+}
+
+func (p *problems) model(c Contract) {
+	_, err := model.Find(c.Model)
+	switch {
+	case c.Rules().AnyModel && err != nil:
+		p.add("model", "%v", err)
+	case c.Rules().AnyModel:
+	case c.Model != PinnedModel && err == nil:
+		p.add("model", "model is pinned to %s, and %q is refused; leave it out, or use protocol: extended", PinnedModel, c.Model)
+	default:
+		p.pinned("model", c.Model, PinnedModel)
+	}
 }
 
 // Check is Problems as one error.
@@ -68,9 +101,10 @@ func (c Contract) Check() error {
 
 // OrLargest gives each setting that bears on cost, and is not known yet, the largest value that it could have.
 func (c Contract) OrLargest() Contract {
-	c.MaxSteps, c.MaxTokens = cmp.Or(min(c.MaxSteps, maxImages), maxImages), cmp.Or(c.MaxTokens, maxOutputTokens)
-	if c.Screen.Tokens() == 0 {
-		c.Screen = Screen{unscaledSide, 1456} // unscaledTokens
+	steps, row := c.Rules().MostSteps, c.Row()
+	c.MaxSteps, c.MaxTokens = cmp.Or(min(c.MaxSteps, steps), steps), cmp.Or(c.MaxTokens, row.OutputTokens)
+	if c.Seen().Tokens() == 0 {
+		c.ModelScreen = Screen{2576, 1456} // as many tokens as any model takes
 	}
 	return c
 }

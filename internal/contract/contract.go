@@ -3,22 +3,23 @@
 package contract
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/cuaplan/cuaplan/internal/model"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
 // The pins: a contract with any other value is refused.
 const (
-	Model            = "us.anthropic.claude-opus-5-5"
+	// PinnedModel is strict's only model.
+	PinnedModel      = "us.anthropic.claude-opus-5-5"
 	AnthropicVersion = "bedrock-2023-05-31"
 	AnthropicBeta    = "computer-use-2025-11-24"
 	ToolType         = "computer_20251124"
-	// HistoryMode is pinned because a thinking block's signature is bound to all that came before it.
-	HistoryMode = "append_only"
 )
 
 // The values of Contract.Environment and Contract.Image.
@@ -29,12 +30,13 @@ const (
 	ImagePNG  = "png"
 )
 
-// SystemPrompt is the default system prompt.
-const SystemPrompt = "You operate a desktop computer to carry out the user's task. Use only the computer tool. " +
-	"When the task is done, or cannot be done, stop calling tools and say so in a few words."
-
 // Contract is every setting that can change what the model sees or does.
+//
+// A setting that format 1 lacked is left out where it has the value that was then implied, so those contracts
+// keep their hashes.
 type Contract struct {
+	// Protocol is empty for strict; Rules gives its name.
+	Protocol         string  `json:"protocol,omitzero"`
 	Model            string  `json:"model"`
 	AnthropicVersion string  `json:"anthropic_version"`
 	AnthropicBeta    string  `json:"anthropic_beta"`
@@ -52,18 +54,28 @@ type Contract struct {
 	Cache            bool    `json:"cache"`
 	Image            string  `json:"image"`
 	MaxRequestBytes  int     `json:"max_request_bytes"`
+	// MaxImages is zero for as many as the endpoint takes; ImageLimit gives the number.
+	MaxImages int `json:"max_images,omitzero"`
+	// ModelScreen is zero for the same size as Screen; Seen gives the size.
+	ModelScreen Screen `json:"model_screen,omitzero"`
+	// ThinkingBudget is set only for a model that cannot choose how long to think.
+	ThinkingBudget int `json:"thinking_budget,omitzero"`
 }
 
-// Default is the contract of a synthetic environment for which nothing else was chosen.
-func Default() Contract {
-	return Contract{
-		Model: Model, AnthropicVersion: AnthropicVersion, AnthropicBeta: AnthropicBeta, ToolType: ToolType, HistoryMode: HistoryMode,
-		Region: "us-east-1", Environment: Synthetic,
-		Effort: "max", EffortSource: "frozen by the plan; the model's own default is medium",
-		MaxTokens: 16000, MaxSteps: 15, SleepSeconds: 3, Screen: Screen{1920, 1080},
-		SystemPrompt: SystemPrompt, Cache: true, Image: ImageFit, MaxRequestBytes: 12_000_000,
+// Seen is the size of the screenshots that the model is sent.
+func (c Contract) Seen() Screen { return cmp.Or(c.ModelScreen, c.Screen) }
+
+// Row is the model's row of the table. For an id that Problems refuses, it is the pinned model's.
+func (c Contract) Row() model.Model {
+	row, err := model.Find(c.Model)
+	if err != nil {
+		row, _ = model.Find(PinnedModel)
 	}
+	return row
 }
+
+// ImageLimit is the most images in one request.
+func (c Contract) ImageLimit() int { return cmp.Or(c.MaxImages, c.Seen().mostImages(c.Row().Limits)) }
 
 // Sleep is how long the desktop is given to settle after an action.
 func (c Contract) Sleep() time.Duration { return time.Duration(c.SleepSeconds * float64(time.Second)) }

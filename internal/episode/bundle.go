@@ -51,7 +51,7 @@ func (h *History) tables() trace.Tables {
 			AuthorityCeilingRef: authorityCeiling, SyntheticEnvironment: !open, ExternalNetworkAllowed: open, BodyRedacted: true,
 		}},
 	}
-	for _, kind := range (action.Rules{Dialect: action.Format1}).Kinds() {
+	for _, kind := range h.actionRules().Kinds() {
 		t.Policy.AllowedActionKinds = append(t.Policy.AllowedActionKinds, string(kind))
 	}
 	for i, screenshot := range h.screenshots {
@@ -60,30 +60,30 @@ func (h *History) tables() trace.Tables {
 			VisibleStateHash: h.state(i), AffordanceRefs: []string{screen, keyboard, clock}, BodyRedacted: true,
 		})
 	}
+	newest := 0 // the number of the screenshot that shows the desktop as it then was
 	for _, step := range h.Steps {
-		// Only the last turn can hold an action that was not executed, so each earlier one left a screenshot.
-		seen := len(t.Actions)
+		seen := newest
 		for _, act := range step.Acts {
-			h.addAction(&t, act, seen)
+			h.addAction(&t, act, seen, newest)
+			if act.Status == Executed {
+				newest++
+			}
 		}
 	}
 	// These rows are only ever made from a history that a replay accepted.
 	replay := trace.Replay{
-		ID: h.rowID("replay", 1), EpisodeID: id, PassLabel: trace.Accepted, Command: "cuaplan verify",
+		ID: h.rowID("replay", 1), EpisodeID: id, PassLabel: trace.PassLabel(t.Recoveries), Command: "cuaplan verify",
 		TraceReproduced: true, VerdictsReproduced: true, TransitionsReproduced: true, BodyRedacted: true,
 	}
 	for _, row := range t.Actions {
 		replay.ActionIDs = append(replay.ActionIDs, row.ID)
 	}
-	if len(t.Recoveries) > 0 {
-		replay.PassLabel = trace.BlockedHalted
-	}
 	t.Replays = []trace.Replay{replay}
 	return t
 }
 
-// addAction adds the rows of one act, which answered the screenshot numbered seen.
-func (h *History) addAction(t *trace.Tables, act Act, seen int) {
+// addAction adds the rows of one act, which answered the screenshot numbered seen and met that numbered newest.
+func (h *History) addAction(t *trace.Tables, act Act, seen, newest int) {
 	n, episodeID := len(t.Actions)+1, t.Episodes[0].ID
 	row := trace.Action{
 		ID: h.rowID("action", n), EpisodeID: episodeID, StepIndex: n, Kind: cmp.Or(string(act.Action.Kind), "not_in_allowlist"),
@@ -93,21 +93,27 @@ func (h *History) addAction(t *trace.Tables, act Act, seen int) {
 	if at := act.Action.At; at != nil {
 		row.TargetRef = fmt.Sprintf("pixel:%d,%d", at.X, at.Y)
 	}
-	before := h.state(min(n, len(h.screenshots)) - 1)
+	before := h.state(newest)
 	transition := trace.Transition{
 		ID: row.TransitionRef, ActionID: row.ID, EpisodeID: episodeID, BeforeStateHash: before, AfterStateHash: before,
 		OracleKind: oracleKind, OracleStatus: string(act.Status), BodyRedacted: true,
 	}
 	switch act.Status {
 	case Executed:
-		transition.ExecutionAttempted, transition.AfterStateHash, transition.OracleStatus = true, h.state(n), trace.Pass
+		transition.ExecutionAttempted, transition.AfterStateHash, transition.OracleStatus = true, h.state(newest+1), trace.Pass
 	case Failed, CutOff:
 		transition.ExecutionAttempted, transition.AfterStateHash = true, "state:unknown"
 	case Blocked:
 		row.RecoveryRef = h.rowID("recovery", n)
-		t.Recoveries = append(t.Recoveries, trace.Recovery{
-			ID: row.RecoveryRef, ActionID: row.ID, EpisodeID: episodeID, Status: trace.Halted, ErrorRef: "rule." + act.Rule, BodyRedacted: true,
-		})
+		receipt := trace.Recovery{
+			ID: row.RecoveryRef, ActionID: row.ID, EpisodeID: episodeID, Status: trace.Halted,
+			ErrorRef: "rule." + act.Rule, BodyRedacted: true,
+		}
+		if h.end.Ending != ActionRejected {
+			// Nothing of the turn ran, so the desktop is as it was.
+			receipt.Status, receipt.StateRestored = trace.Recovered, true
+		}
+		t.Recoveries = append(t.Recoveries, receipt)
 	}
 	transition.DiffRef = "diff:" + record.Digest([]byte(before+transition.AfterStateHash+transition.OracleStatus))
 	t.Actions, t.Transitions = append(t.Actions, row), append(t.Transitions, transition)

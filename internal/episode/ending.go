@@ -16,6 +16,14 @@ const (
 	Interrupted     Ending = "interrupted"
 )
 
+// The causes of a backend_error, and of a model_stopped for a reason that we do not know.
+const (
+	CauseDesktop     = "desktop"
+	CauseKeyboard    = "keyboard"
+	CauseUnfaithful  = ruleUnfaithful // a limit of the task on this guest, and no fault of the slot
+	CauseUnknownStop = "unknown_stop_reason"
+)
+
 // Count is how a report counts an episode.
 type Count int
 

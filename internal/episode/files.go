@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
@@ -68,6 +68,9 @@ func Finish(dir string) (Record, error) {
 func (h *History) files() (map[string][]byte, error) {
 	var trajectory []byte
 	for _, step := range h.Steps {
+		if h.version == 1 {
+			step.Sends = nil
+		}
 		line, err := json.Marshal(step, jsontext.AllowInvalidUTF8(true))
 		if err != nil {
 			return nil, fmt.Errorf("step %d cannot be written as JSON: %w", step.Number, err)
@@ -82,11 +85,19 @@ func (h *History) files() (map[string][]byte, error) {
 func (h *History) Record() Record {
 	r := Record{
 		Header: h.header(), Label: Label, ID: h.id(), Setup: h.Setup, Steps: len(h.Steps), Bill: h.Bill(),
-		Actions: max(len(h.screenshots)-1, 0), Screenshots: len(h.screenshots), ScreenshotsConverted: len(h.jpegs),
+		Actions: max(len(h.screenshots)-1, 0), Screenshots: len(h.screenshots), Keyboard: h.keyboard,
 		EnvironmentSeconds: h.opening, StartedAt: h.first, EndedAt: h.last, FinalText: h.turn.Text,
 	}
 	if h.Ended() {
 		r.Ending, r.Message = h.end.Ending, h.end.Message
+	}
+	if h.version > 1 {
+		r.Counts, r.Cause = new(h.counts()), h.end.Cause
+	}
+	for _, view := range h.views {
+		if view.mediaType() == bedrock.JPEG {
+			r.ScreenshotsConverted++
+		}
 	}
 	for _, step := range h.Steps {
 		r.APISeconds += step.APISeconds
@@ -95,13 +106,31 @@ func (h *History) Record() Record {
 	return r
 }
 
+func (h *History) counts() (counts Counts) {
+	for _, step := range h.Steps {
+		if step.Number == 1 || step.NewConversation {
+			counts.Conversations++
+		}
+		counts.ResentCalls += len(step.Sends) - 1
+		for _, act := range step.Acts {
+			if act.Verdict == Block && act.Rule != ruleSameTurn {
+				counts.RejectedActions++
+			}
+		}
+	}
+	return counts
+}
+
 func (h *History) id() string { return "episode_" + record.Digest([]byte(h.Salt))[:16] }
 
 // Images gives the digest of each image that the journal refers to, by its name in the folder.
 func (h *History) Images() map[string]string {
 	digests := map[string]string{}
-	for _, image := range slices.Concat(h.screenshots, h.jpegs) {
-		digests[image.Name] = image.SHA256
+	for _, screenshot := range h.screenshots {
+		digests[screenshot.Name] = screenshot.SHA256
+	}
+	for _, view := range h.views {
+		digests[view.Name] = view.SHA256
 	}
 	return digests
 }

@@ -5,22 +5,26 @@ import (
 	"path"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/action"
 	"github.com/cuaplan/cuaplan/internal/bedrock"
-	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
 // entry is one line of the journal. Exactly one of its pointers is set.
 //
-// A call or an action is written before it is made. Its result is the next entry: a response, a
-// screenshot, or the end. User messages are not stored, because they follow from the rest.
+// A call, a resend or an action is written before it is made. Its result is the next entry: a response, a failure,
+// a screenshot, or the end. User messages are not stored, because they follow from the rest.
 type entry struct {
-	Start      *Setup    `json:"start,omitzero"`
-	Screenshot *file     `json:"screenshot,omitzero"`
-	Call       *call     `json:"call,omitzero"`
-	Response   *response `json:"response,omitzero"`
-	Action     *intent   `json:"action,omitzero"`
-	End        *end      `json:"end,omitzero"`
+	Start      *Setup           `json:"start,omitzero"`
+	Screenshot *screenshot      `json:"screenshot,omitzero"`
+	Keyboard   *guest.Keyboard  `json:"keyboard,omitzero"`
+	Call       *call            `json:"call,omitzero"`
+	Resend     *resend          `json:"resend,omitzero"`
+	Response   *response        `json:"response,omitzero"`
+	Failure    *bedrock.Failure `json:"failure,omitzero"`
+	Action     *intent          `json:"action,omitzero"`
+	End        *end             `json:"end,omitzero"`
 
 	At time.Time `json:"at"`
 	// Seconds is how long the endpoint or the desktop took to give this result.
@@ -28,56 +32,23 @@ type entry struct {
 	record.Header
 }
 
-// Setup is all that is settled before an episode starts.
-type Setup struct {
-	Instruction string           `json:"instruction"`
-	Slot        string           `json:"slot"`
-	Account     string           `json:"account"`
-	Endpoint    bedrock.Endpoint `json:"endpoint"`
-	Prices      bedrock.Prices   `json:"prices"`
-	// MaxCostUSD is the episode's own budget, if it has one.
-	MaxCostUSD *float64 `json:"max_cost_usd"`
-	// PreflightSHA256 is the digest of the preflight.json that unlocked the episode.
-	PreflightSHA256 string `json:"preflight_sha256"`
-	// PreflightTurns makes this a preflight: it takes the place of max_steps, and only screenshots are allowed.
-	PreflightTurns int `json:"preflight_turns,omitzero"`
-	// BindingControl says that a preflight is to be followed by one call with a rewritten history.
-	BindingControl bool `json:"with_binding_control,omitzero"`
-	// Salt is set by Play. It goes into the bundle's digests of text, and must stay as private as this folder.
-	Salt string `json:"salt"`
-	contract.Frozen
-
-	// version is the journal's format, which also decides the rules that its turns are judged by.
-	version int
-}
-
-// MaxPreflightTurns is the most that a preflight may take.
-const MaxPreflightTurns = 100
-
-func (s Setup) check() error {
-	if s.PreflightTurns < 0 || s.PreflightTurns > MaxPreflightTurns {
-		return fmt.Errorf("a preflight has at most %d turns", MaxPreflightTurns)
+// parts counts the pointers that are set.
+func (e entry) parts() (count int) {
+	for _, set := range []bool{
+		e.Start != nil, e.Screenshot != nil, e.Keyboard != nil, e.Call != nil, e.Resend != nil,
+		e.Response != nil, e.Failure != nil, e.Action != nil, e.End != nil,
+	} {
+		if set {
+			count++
+		}
 	}
-	return s.Verify()
+	return count
 }
 
-func (s Setup) header() record.Header {
-	return record.NewHeader(s.Endpoint.IsMock()).InVersion(s.version)
+// mustBeFlushed is false for a result, which reaches the disk with the next call, action or end.
+func (e entry) mustBeFlushed() bool {
+	return e.Call != nil || e.Resend != nil || e.Action != nil || e.End != nil
 }
-
-func (s Setup) maxSteps() int {
-	if s.PreflightTurns > 0 {
-		return s.PreflightTurns
-	}
-	return s.Contract.MaxSteps
-}
-
-func (s Setup) conversation(keep bool) *bedrock.Conversation {
-	return bedrock.NewConversation(s.Contract, s.Instruction, s.maxSteps(), keep)
-}
-
-// digest stands for text in a bundle. Without the salt, short text could be guessed from it.
-func (s Setup) digest(text string) string { return record.Digest([]byte(s.Salt + "\n" + text)) }
 
 // file is an image in the episode's folder.
 type file struct {
@@ -88,16 +59,41 @@ type file struct {
 
 func newFile(name string, data []byte) file { return file{name, record.Digest(data), len(data)} }
 
+// The endings of an image's name.
+const (
+	originalPNG = "png"
+	sentPNG     = "sent.png"
+	sentJPEG    = "jpg"
+)
+
 // imageName numbers screenshots by the actions before them.
-func imageName(number int, extension string) string {
-	return path.Join(ScreenshotsDir, fmt.Sprintf("%03d.%s", number, extension))
+func imageName(number int, ending string) string {
+	return path.Join(ScreenshotsDir, fmt.Sprintf("%03d.%s", number, ending))
+}
+
+func (f file) mediaType() string {
+	if path.Ext(f.Name) == "."+sentJPEG {
+		return bedrock.JPEG
+	}
+	return bedrock.PNG
+}
+
+type screenshot struct {
+	file
+	// Sent is what the model gets in its place under extended: a part, another size or a JPEG.
+	Sent        *file `json:"sent,omitzero"`
+	JPEGQuality int   `json:"jpeg_quality,omitzero"`
+	// Pointer answers cursor_position.
+	Pointer *action.Point `json:"pointer,omitzero"`
 }
 
 type call struct {
 	request
-	// MostUSD is what was reserved for the call. A replay takes it as recorded, so that a later version may estimate better.
-	MostUSD float64 `json:"most_usd"`
-	// JPEG is sent in place of the newest screenshot.
+	// MostUSD is what was reserved for the call. A replay takes it as recorded, so that a later version may
+	// estimate better. So it does NewConversation, which rests on the same estimate.
+	MostUSD         float64 `json:"most_usd"`
+	NewConversation bool    `json:"new_conversation,omitzero"`
+	// JPEG is sent in place of the newest screenshot under strict, where the room that is left decides it.
 	JPEG        *file `json:"jpeg,omitzero"`
 	JPEGQuality int   `json:"jpeg_quality,omitzero"`
 }
@@ -111,10 +107,18 @@ type request struct {
 
 func describe(r bedrock.Request) request { return request{r.SHA256, r.Size, r.Marked} }
 
+// resend sends the last call's bytes again.
+type resend struct {
+	WaitedSeconds float64 `json:"waited_seconds"`
+}
+
 type response struct {
-	Body string `json:"body"`
+	Body      string `json:"body"`
+	RequestID string `json:"request_id,omitempty"`
 	// Verdicts are those given at the time, one for each tool call.
 	Verdicts []string `json:"verdicts"`
+	// Told is why each call was rejected, where the model is told. A later version may word it otherwise.
+	Told []string `json:"told,omitempty"`
 }
 
 type intent struct {
@@ -124,6 +128,7 @@ type intent struct {
 type end struct {
 	Ending  Ending `json:"ending"`
 	Message string `json:"message,omitempty"`
-	// NotRun says that the call in flight is known not to have reached the model.
+	Cause   string `json:"cause,omitempty"`
+	// NotRun says, in format 1, that the call in flight is known not to have reached the model.
 	NotRun bool `json:"model_not_run,omitzero"`
 }

@@ -15,49 +15,69 @@ import (
 const (
 	ruleNotLiteral      = "script_not_literal"
 	ruleScreenshotsOnly = "preflight_allows_only_screenshots"
+	ruleErrorTrial      = "preflight_tries_an_error_result"
 	ruleSameTurn        = "another_action_of_the_turn_was_rejected"
 	ruleUnfaithful      = "guest_cannot_perform"
 )
 
-// judge decides, before anything runs, what becomes of a turn: its acts, and the end if it is the last.
-func (s Setup) judge(turn bedrock.Response) ([]Act, *end) {
+// The reason for any other rule can hold a part of what the model typed.
+var rulesThatQuoteNoText = []string{ruleScreenshotsOnly, string(action.RuleRefusedAction), string(action.RuleOffScreen)}
+
+// judgement is what becomes of a turn.
+type judgement struct {
+	acts []Act
+	// end is set if the turn is the last, and failure if the endpoint's answer is of no use.
+	end     *end
+	failure *bedrock.Failure
+}
+
+// judge decides on the answer to the call under way, before anything runs.
+// An ending's message can reach a public log, so it quotes nothing of the model's.
+func (h *History) judge(turn bedrock.Response) judgement {
 	whole := turn.StopReason == bedrock.StopEndTurn || turn.StopReason == bedrock.StopToolUse
-	switch {
+	switch contradiction := turn.Contradiction(); {
+	case contradiction != "" && h.version > 1:
+		message := "Bedrock's answer " + contradiction + ", which is the endpoint's fault; run it again"
+		return judgement{failure: &bedrock.Failure{Cause: bedrock.BadAnswer, Message: message}}
 	case turn.StopReason == bedrock.StopEndTurn && len(turn.Calls) == 0:
-		return nil, &end{Ending: DoneClaimed}
+		return judgement{end: &end{Ending: DoneClaimed}}
+	case turn.StopReason == bedrock.StopContextFull && h.rules().StartsOver:
+		return judgement{}
 	case !whole || len(turn.Calls) == 0:
-		return nil, &end{Ending: ModelStopped, Message: stopMessage(turn.StopReason)}
+		return judgement{end: modelStopped(turn)}
 	}
 	acts := make([]Act, len(turn.Calls))
 	for i, call := range turn.Calls {
-		acts[i] = s.judgeCall(call)
+		acts[i] = h.judgeCall(call)
 	}
 	if i := slices.IndexFunc(acts, func(a Act) bool { return a.Verdict == Block }); i >= 0 {
-		for j := range acts {
-			if acts[j].Verdict == Allow {
-				acts[j].block(ruleSameTurn, "another action of this turn was rejected")
-			}
-		}
-		return acts, &end{Ending: ActionRejected, Message: "the model asked for an action that is not allowed, so nothing of its turn ran: " + acts[i].Reason}
+		return h.rejectTurn(acts, acts[i])
 	}
 	if i := slices.IndexFunc(acts, func(a Act) bool { return a.Rule == ruleUnfaithful }); i >= 0 {
-		return acts, &end{Ending: BackendError, Message: acts[i].Reason + "; nothing of this turn was sent, and the task cannot be measured on this guest if it needs that"}
+		message := fmt.Sprintf("the guest cannot perform this action faithfully: a %s with text that is not ASCII, or that takes too long; "+
+			"nothing of this turn was sent, and the task cannot be measured under strict if it needs that, so use protocol: extended",
+			acts[i].Action.Kind)
+		return judgement{acts: acts, end: &end{Ending: BackendError, Cause: CauseUnfaithful, Message: message}}
 	}
-	return acts, nil
+	return judgement{acts: acts}
 }
 
-func (s Setup) judgeCall(call bedrock.ToolCall) Act {
-	parsed, err := action.Rules{Dialect: action.Format1, Screen: s.Contract.Screen.Size()}.Parse(call.Name, call.Input)
+func (h *History) judgeCall(call bedrock.ToolCall) Act {
+	parsed, err := h.actionRules().Parse(call.Name, call.Input)
 	act := Act{Input: string(call.Input), Action: parsed, Verdict: Allow, Status: NotSent}
 	rejection, rejected := errors.AsType[*action.Rejection](err)
 	switch {
 	case rejected:
 		act.block(string(rejection.Rule), rejection.Reason)
-	case s.PreflightTurns > 0 && parsed.Kind != action.Screenshot:
+	case h.isPreflight() && parsed.Kind != action.Screenshot:
 		act.block(ruleScreenshotsOnly, fmt.Sprintf("a preflight allows only screenshot, not %s", parsed.Kind))
+	case h.isPreflight() && h.rules().TellsRejections && len(h.Steps) == TrialStep:
+		act.block(ruleErrorTrial, "the preflight tries out an error result here, so ask for a screenshot again")
+	case err != nil && h.rules().TellsRejections:
+		act.block(ruleUnfaithful, err.Error())
 	case err != nil:
 		act.Rule, act.Reason = ruleUnfaithful, err.Error()
-	case parsed.Kind != action.Screenshot:
+	case parsed.Script() != "":
 		act.Script = parsed.Script()
 		if err := action.Validate(act.Script); err != nil {
 			act.block(ruleNotLiteral, err.Error())
@@ -66,19 +86,45 @@ func (s Setup) judgeCall(call bedrock.ToolCall) Act {
 	return act
 }
 
+// rejectTurn blocks every call of a turn because of the first that was at fault.
+func (h *History) rejectTurn(acts []Act, first Act) judgement {
+	for i := range acts {
+		if acts[i].Verdict == Allow {
+			acts[i].block(ruleSameTurn, "another action of this turn was rejected")
+		}
+	}
+	// A preflight stops at its first failure under either protocol.
+	if h.rules().TellsRejections && (!h.isPreflight() || first.Rule == ruleErrorTrial) {
+		return judgement{acts: acts}
+	}
+	why := first.Rule + "; `cuaplan show` gives the call"
+	if slices.Contains(rulesThatQuoteNoText, first.Rule) {
+		why = first.Reason
+	}
+	message := "the model asked for an action that is not allowed, so nothing of its turn ran: " + why
+	return judgement{acts: acts, end: &end{Ending: ActionRejected, Cause: first.Rule, Message: message}}
+}
+
 func (a *Act) block(rule, reason string) {
 	a.Verdict, a.Status, a.Rule, a.Reason, a.Script = Block, Blocked, rule, reason, ""
 }
 
-func stopMessage(reason string) string {
-	remedy := "read its last words with `cuaplan show`"
-	switch reason {
-	case "max_tokens":
+func modelStopped(turn bedrock.Response) *end {
+	reason, cause, remedy := plain.Short(turn.StopReason, 40), turn.StopReason, "read its last words with `cuaplan show`"
+	switch turn.StopReason {
+	case bedrock.StopMaxTokens:
 		remedy = "raise max_tokens or lower effort to give it more room"
-	case "model_context_window_exceeded":
-		remedy = "lower max_steps, since the history is never trimmed"
+	case bedrock.StopContextFull:
+		remedy = "lower max_steps, since the history is never trimmed, or use protocol: extended"
+	case bedrock.StopRefusal:
+		if refusal := turn.Refusal(); refusal != nil {
+			remedy = fmt.Sprintf("its category is %s, and `cuaplan show` gives the explanation", plain.Short(refusal.Category, 40))
+		}
+	default:
+		cause = CauseUnknownStop
 	}
-	return fmt.Sprintf("the model stopped (%s) with no whole action and no claim to be done; %s", plain.Short(reason, 40), remedy)
+	message := fmt.Sprintf("the model stopped (%s) with no whole action and no claim to be done; %s", reason, remedy)
+	return &end{Ending: ModelStopped, Cause: cause, Message: message}
 }
 
 // verdicts is the acts' verdicts as the journal holds them.
@@ -88,4 +134,14 @@ func verdicts(acts []Act) []string {
 		list[i] = strings.TrimSuffix(act.Verdict+": "+act.Rule, ": ")
 	}
 	return list
+}
+
+// told is the reason that the model is given for each call of a turn that was rejected and is not the last.
+func (j judgement) told() (reasons []string) {
+	for _, act := range j.acts {
+		if act.Verdict == Block && j.end == nil {
+			reasons = append(reasons, act.Reason)
+		}
+	}
+	return reasons
 }

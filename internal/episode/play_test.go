@@ -8,12 +8,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
@@ -37,12 +39,16 @@ func TestEndings(t *testing.T) {
 		{"refusal", []string{turn("refusal")}, nil, ModelStopped, 1, 0, trace.Pass},
 		{"pause_turn", []string{turn("pause_turn")}, nil, ModelStopped, 1, 0, trace.Pass},
 		{"an unknown reason", []string{turn("novel", click)}, nil, ModelStopped, 1, 0, trace.Pass},
-		{"tool_use without one", []string{use()}, nil, ModelStopped, 1, 0, trace.Pass},
+		{"tool_use without one", []string{use()}, nil, EndpointError, 1, 0, trace.Pass},
 		{"throttled", []string{use(click), throttled}, nil, EndpointError, 2, 1, trace.Pass},
 		{"text that the guest would drop", []string{use(click, `{"action":"type","text":"é"}`)}, nil, BackendError, 1, 0, trace.Blocked},
 		{"a slot that is down", []string{done}, func(r *rig) { r.before = failAt("screenshot", 1, down) }, BackendError, 0, 0, trace.Blocked},
 		{"a script that fails", []string{use(click, click)}, func(r *rig) { r.before = failAt("action", 1, down) }, BackendError, 1, 1, trace.Blocked},
 		{"no screenshot after", []string{use(click)}, func(r *rig) { r.before = failAt("screenshot", 2, down) }, BackendError, 1, 1, trace.Blocked},
+		{"another layout", []string{done}, func(r *rig) { r.keyboard = guest.KeyboardOtherLayout }, BackendError, 0, 0, trace.Pass},
+		{"Caps Lock", []string{done}, func(r *rig) { r.keyboard = guest.KeyboardCapsLock }, BackendError, 0, 0, trace.Pass},
+		{"a guest that cannot say", []string{done}, func(r *rig) { r.keyboard = guest.KeyboardUnknown }, DoneClaimed, 1, 0, trace.Pass},
+		{"too many images", []string{use(look)}, func(r *rig) { r.setup.Contract.MaxSteps, r.setup.Contract.MaxImages = 9, 6 }, RequestTooLarge, 6, 0, trace.Pass},
 		{"no room", []string{done}, func(r *rig) { r.setup.Contract.MaxRequestBytes = 5000 }, RequestTooLarge, 0, 0, trace.Pass},
 		{"a budget below one call", []string{done}, func(r *rig) { r.setup.MaxCostUSD = new(0.35) }, BudgetExceeded, 0, 0, trace.Pass},
 		{"a budget that runs out", []string{use(click)}, func(r *rig) { r.setup.MaxCostUSD = new(0.375) }, BudgetExceeded, 3, 3, trace.Pass},
@@ -79,7 +85,7 @@ func TestATimeoutIsTheEndpointsAndACancellationIsNot(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	r.before = failAt("call", 1, func() error { cancel(); return nil })
 	got := r.run(ctx, t)
-	if got.Ending != Interrupted || got.PossiblyBilled != 1 || got.CostUSD != nil || got.ChargedUSD < 0.352 || r.settled[0] != got.ChargedUSD {
+	if got.Ending != Interrupted || got.PossiblyBilled != 1 || got.CostUSD != nil || got.ChargedUSD < 0.352 || r.paid[0] != got.ChargedUSD {
 		t.Errorf("cancelled: %+v", got)
 	}
 	ctx, cancel = context.WithTimeout(t.Context(), time.Second)
@@ -126,8 +132,8 @@ func TestTheBill(t *testing.T) {
 		t.Errorf("a throttled call was counted: %+v", got.Bill)
 	}
 	r := newRig(t, use(click), `{"content":[],"stop_reason":"end_turn"}`)
-	if got = r.run(t.Context(), t); got.ChargedUSD < call+0.352 || r.settled[0]+r.settled[1] != got.ChargedUSD {
-		t.Errorf("a call without usage was charged %v", r.settled)
+	if got = r.run(t.Context(), t); got.ChargedUSD < call+0.352 || r.paid[0]+r.paid[1] != got.ChargedUSD {
+		t.Errorf("a call without usage was charged %v", r.paid)
 	}
 	for _, want := range []string{`"input_tokens": null`, `"output_tokens": null`, `"cost_usd": null`} {
 		if !strings.Contains(r.read(t, RecordFile), want) {
@@ -138,10 +144,11 @@ func TestTheBill(t *testing.T) {
 
 func TestAPITimeIsKeptApartFromEnvironmentTime(t *testing.T) {
 	h := History{phase: opening, Setup: newRig(t).setup}
+	h.version = 2
 	for _, e := range []entry{
-		{Screenshot: &file{Name: imageName(0, "png")}, Seconds: 1}, {Call: &call{MostUSD: 1}},
-		{Response: &response{use(look), []string{Allow}}, Seconds: 20}, {Action: &intent{}},
-		{Screenshot: &file{Name: imageName(1, "png")}, Seconds: 3}, {Call: &call{MostUSD: 1}}, {End: &end{Ending: EndpointError}, Seconds: 40},
+		{Screenshot: &screenshot{file: file{Name: imageName(0, "png")}}, Seconds: 1}, {Keyboard: new(guest.KeyboardUS)}, {Call: &call{MostUSD: 1}},
+		{Response: &response{Body: use(look), Verdicts: []string{Allow}}, Seconds: 20}, {Action: &intent{}},
+		{Screenshot: &screenshot{file: file{Name: imageName(1, "png")}}, Seconds: 3}, {Call: &call{MostUSD: 1}}, {End: &end{Ending: EndpointError}, Seconds: 40},
 	} {
 		e.Header = h.header()
 		if err := h.apply(e); err != nil {
@@ -212,6 +219,64 @@ func TestRequestGivesTheBytesThatWereSent(t *testing.T) {
 		}
 		if _, err := Request(r.dir, 4); !errors.Is(err, ErrNoRequest) {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAStrictScreenshotIsSentInTheBestFormThatFitsItsShare(t *testing.T) {
+	var qualities []string
+	for limit := 70_000; ; limit -= 4000 {
+		r := newRig(t, done)
+		r.setup.Contract.MaxRequestBytes = limit
+		if got := r.run(t.Context(), t); got.Ending == RequestTooLarge {
+			break
+		}
+		if len(r.requests[0]) > limit/4+1500 {
+			t.Fatalf("at a limit of %d, the first of four requests took %d bytes", limit, len(r.requests[0]))
+		}
+		qualities = append(qualities, regexp.MustCompile(`"jpeg_quality":\d+`).FindString(r.read(t, JournalFile)))
+	}
+	if got := strings.ReplaceAll(strings.Join(slices.Compact(qualities), ","), `"jpeg_quality":`, ""); got != ",90,75,60" {
+		t.Errorf("the qualities were %s", got)
+	}
+	r := newRig(t, done)
+	r.setup.Contract.MaxRequestBytes, r.setup.Contract.Image = 36_000, contract.ImagePNG
+	if got := r.run(t.Context(), t); got.Ending != RequestTooLarge || !strings.Contains(got.Message, "image: fit") {
+		t.Errorf("image: png gave %s: %s", got.Ending, got.Message)
+	}
+}
+
+func TestALaterScreenshotMayTakeAllTheRoomThatIsLeft(t *testing.T) {
+	r := newRig(t, use(click))
+	r.setup.Contract.MaxRequestBytes, r.setup.Contract.Image, r.setup.Contract.MaxSteps = 40_000, contract.ImagePNG, 10
+	r.blankFirst = true
+	if got := r.run(t.Context(), t); got.Ending != RequestTooLarge || got.Steps != 4 {
+		t.Errorf("%s after %d steps: %s", got.Ending, got.Steps, got.Message)
+	}
+}
+
+func TestPublicLinesHoldNothingThatTheModelTyped(t *testing.T) {
+	for _, last := range []string{
+		`{"action":"key","text":"hunter2"}`, `{"action":"hunter2"}`, `{"action":"type","text":"§"}`,
+		`{"action":"scroll","scroll_direction":"hunter2","scroll_amount":1}`, `{"action":"left_click","text":"hunter2"}`,
+	} {
+		r := newRig(t, use(password, `{"action":"key","text":"Z"}`, `{"action":"hold_key","text":"Z","duration":1}`), use(last))
+		public := r.run(t.Context(), t).Message + strings.Join(r.progress, "\n")
+		if regexp.MustCompile(`hunter2|Z|§|00A7`).MatchString(public) || len(r.progress) != 2 {
+			t.Errorf("%s gave %s", last, public)
+		}
+	}
+}
+
+func TestARefusalSaysWhyAndIsBilledOnlyInSomeCategories(t *testing.T) {
+	for category, billed := range map[string]bool{"cyber": false, "bio": true} {
+		r := newRig(t, `{"content":[],"stop_reason":"refusal","stop_details":{"category":"`+category+`","explanation":"Because."},`+usage+`}`)
+		got := r.run(t.Context(), t)
+		if got.Ending != ModelStopped || !strings.Contains(got.Message, category) || (*got.CostUSD > 0) != billed {
+			t.Errorf("%s: %+v", category, got)
+		}
+		if !strings.Contains(r.read(t, TrajectoryFile), "Because.") {
+			t.Error("the explanation was not kept")
 		}
 	}
 }

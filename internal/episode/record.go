@@ -2,13 +2,15 @@
 //
 // The journal (journal.go) is the only original. The loop (play.go) writes it ahead of each call
 // and action. One state machine (history.go) reads it, live, after a crash and in a cold replay,
-// and episode.json, traj.jsonl and the bundle are derived from that (files.go).
+// and episode.json, traj.jsonl and the bundle are derived from that (files.go). The loop and a replay
+// also build their requests with the same code (requests.go).
 package episode
 
 import (
 	"path/filepath"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -33,6 +35,9 @@ type Record struct {
 	Ending Ending `json:"ending"`
 	// Message gives the cause of an ending that is a failure, and its remedy.
 	Message string `json:"message,omitempty"`
+	// Cause is the same in one word, for programs: a bedrock.Cause, a stop reason, the rule that rejected
+	// an action, or one of the causes in ending.go. Format 1 has none.
+	Cause string `json:"cause,omitempty"`
 	// FinalText is the words of the model's last response.
 	FinalText string `json:"final_text"`
 	// Steps counts model calls, Actions those that were carried out.
@@ -41,6 +46,10 @@ type Record struct {
 	// Screenshots counts those that were taken, ScreenshotsConverted those that the model was sent as JPEG.
 	Screenshots          int `json:"screenshots"`
 	ScreenshotsConverted int `json:"screenshots_converted"`
+	// Counts is nil in format 1.
+	*Counts
+	// Keyboard is what a guest said of its own before a strict episode's first call.
+	Keyboard guest.Keyboard `json:"keyboard,omitempty"`
 	Bill
 	APISeconds         float64   `json:"api_seconds"`
 	EnvironmentSeconds float64   `json:"environment_seconds"`
@@ -48,6 +57,15 @@ type Record struct {
 	EndedAt            time.Time `json:"ended_at"`
 
 	Setup
+}
+
+// Counts say how often an episode had to get round something.
+type Counts struct {
+	Conversations int `json:"conversations"`
+	// ResentCalls counts the sends of each call after its first.
+	ResentCalls int `json:"resent_calls"`
+	// RejectedActions counts the tool calls that were at fault, and not the others of their turns.
+	RejectedActions int `json:"rejected_actions"`
 }
 
 // Read loads the episode.json in dir.

@@ -4,21 +4,22 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
-	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
 // Replay reads the journal in dir. It rebuilds each request and holds it to its recorded digest,
-// and judges each response again. If each is not nil, it is lent the bytes of every request in turn.
-func Replay(dir string, each func(number int, body []byte)) (*History, error) {
-	r := replayer{dir: dir, each: each}
+// and judges each response again. If each is not nil, it is lent the bytes of every request in turn,
+// with the number of its step. A step has a second request if its first was refused as too large.
+func Replay(dir string, each func(step int, body []byte)) (*History, error) {
+	r := replayer{requests: requests{dir: dir, history: &History{}}, each: each}
+	if each != nil {
+		r.store = &bedrock.Memory{}
+	}
 	path, line := filepath.Join(dir, JournalFile), 0
 	for e, err := range record.Entries[entry](path) {
 		if err != nil {
@@ -32,14 +33,14 @@ func Replay(dir string, each func(number int, body []byte)) (*History, error) {
 			return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 		}
 	}
-	return &r.history, nil
+	return r.history, nil
 }
 
-// Request gives the very bytes of a call, counted from 1.
+// Request gives the very bytes of a step's call, counted from 1.
 func Request(dir string, number int) ([]byte, error) {
 	var request []byte
-	history, err := Replay(dir, func(n int, body []byte) {
-		if n == number {
+	history, err := Replay(dir, func(step int, body []byte) {
+		if step == number {
 			request = bytes.Clone(body)
 		}
 	})
@@ -53,66 +54,45 @@ func Request(dir string, number int) ([]byte, error) {
 var ErrNoRequest = errors.New("there is no request")
 
 type replayer struct {
-	dir          string
-	each         func(int, []byte)
-	history      History
-	conversation *bedrock.Conversation
-	image        []byte // the newest, in a buffer that is used again
+	requests
+	each func(int, []byte)
+	body []byte // the newest request, in a buffer that is used again
 }
 
 func (r *replayer) rebuild(e entry) error {
-	h := &r.history
 	switch {
-	case e.Start != nil:
-		r.conversation = h.conversation(r.each != nil)
 	case e.Screenshot != nil:
-		if err := r.load(*e.Screenshot); err != nil {
+		data, err := r.load(e.Screenshot.file)
+		if err != nil {
 			return err
 		}
-		if err := guest.CheckPNG(r.image, h.Contract.Screen.Size()); err != nil {
+		if err := guest.CheckPNG(data, r.history.Contract.Screen.Size()); err != nil {
 			return fmt.Errorf("%s: %w", e.Screenshot.Name, err)
 		}
 	case e.Call != nil:
 		return r.ask(*e.Call)
-	case e.Response != nil:
-		r.conversation.Hear(h.turn)
+	case e.Response != nil && r.history.phase != unanswered:
+		r.hear()
 	}
 	return nil
 }
 
 func (r *replayer) ask(c call) error {
-	h, mediaType := &r.history, bedrock.PNG
-	if c.JPEG != nil {
-		if h.Contract.Image != contract.ImageFit {
-			return errors.New("a screenshot was converted, which the contract does not allow")
-		}
-		if err := r.load(*c.JPEG); err != nil {
-			return err
-		}
-		mediaType = bedrock.JPEG
-	}
-	rebuilt := r.conversation.Ask(bedrock.Image{MediaType: mediaType, Data: r.image})
-	if describe(rebuilt) != c.request || rebuilt.Size > h.Contract.MaxRequestBytes {
-		return fmt.Errorf("request %d, rebuilt from the contract, the instruction, the screenshots and the responses, is not the one recorded", len(h.Steps))
-	}
-	if r.each != nil {
-		r.each(len(h.Steps), rebuilt.Body)
-	}
-	return nil
-}
-
-func (r *replayer) load(f file) error {
-	path := filepath.Join(r.dir, f.Name)
-	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() != int64(f.Bytes) || f.Bytes > guest.MaxResponseBytes {
-		return fmt.Errorf("%s is missing, or is not the image that was recorded", f.Name)
-	}
-	opened, err := os.Open(path)
+	step, limits := len(r.history.Steps), r.history.Contract
+	message := r.message(step, c.NewConversation)
+	rebuilt, err := r.conversation.Ask(step, message)
 	if err != nil {
 		return err
 	}
-	defer opened.Close()
-	r.image = slices.Grow(r.image[:0], f.Bytes)[:f.Bytes]
-	_, err = io.ReadFull(opened, r.image)
+	if describe(rebuilt) != c.request || rebuilt.Size > limits.MaxRequestBytes || limits.MaxImages > 0 && rebuilt.Images > limits.MaxImages {
+		return fmt.Errorf("request %d, rebuilt from the contract, the instruction, the screenshots and the responses, "+
+			"is not the one recorded", step)
+	}
+	if r.each != nil {
+		r.body = slices.Grow(r.body[:0], rebuilt.Size)[:rebuilt.Size]
+		if _, err = rebuilt.Body.ReadAt(r.body, 0); err == nil {
+			r.each(step, r.body)
+		}
+	}
 	return err
 }

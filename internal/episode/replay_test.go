@@ -108,6 +108,7 @@ func FuzzJournal(f *testing.F) {
 	honest := r.read(f, JournalFile)
 	f.Add(honest)
 	f.Add(honest[:len(honest)/2])
+	f.Add(busyEpisode(f).read(f, JournalFile))
 	f.Add(`{"end":{"ending":"interrupted"}}` + "\n")
 	f.Fuzz(func(t *testing.T, journal string) {
 		if err := os.WriteFile(filepath.Join(r.dir, JournalFile), []byte(journal), 0o600); err != nil {

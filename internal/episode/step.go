@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cuaplan/cuaplan/internal/action"
+	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
@@ -28,15 +29,20 @@ type Step struct {
 	// After is the newest screenshot when the step ended.
 	After string `json:"screenshot_file"`
 
-	// Seen is the screenshot that the model was answering; SentAs is the JPEG sent in its place, if any.
+	// Seen is the screenshot that the model was answering; SentAs is the image sent in its place, if any.
 	Seen          string `json:"seen_file"`
 	SentAs        string `json:"sent_as_file,omitempty"`
 	RequestSHA256 string `json:"request_sha256"`
 	RequestBytes  int    `json:"request_bytes"`
-	// StopReason is empty if the call got no answer.
-	StopReason string `json:"stop_reason"`
-	Thinking   string `json:"thinking,omitempty"`
-	Acts       []Act  `json:"actions"`
+	// NewConversation says that the step's request held an account of the earlier steps in place of their messages.
+	NewConversation bool `json:"new_conversation,omitzero"`
+	// Sends are left out of format 1, where every call was sent once.
+	Sends []Send `json:"sends,omitempty"`
+	// StopReason is empty if the call got no usable answer.
+	StopReason string           `json:"stop_reason"`
+	Refusal    *bedrock.Refusal `json:"refusal,omitzero"`
+	Thinking   string           `json:"thinking,omitempty"`
+	Acts       []Act            `json:"actions"`
 	Bill
 	APISeconds         float64 `json:"api_seconds"`
 	EnvironmentSeconds float64 `json:"environment_seconds"`
@@ -65,6 +71,8 @@ type Act struct {
 	Status  Status `json:"status"`
 	// After is the screenshot taken after an action that was executed.
 	After string `json:"screenshot_file,omitempty"`
+	// Pointer is what cursor_position found, in the desktop's pixels.
+	Pointer *action.Point `json:"pointer,omitzero"`
 }
 
 // The verdicts on a tool call.
@@ -85,18 +93,22 @@ const (
 	CutOff   Status = "cut_off"  // begun, and nobody knows how far it got
 )
 
-// line is a step for the terminal and the log. Those are often public, so it holds nothing that the model typed or said.
+// line is a step for the terminal and the log. Those are often public, so it holds nothing that the model typed
+// or said. Keys count as typing: a password can be pressed one key at a time.
 func (s Step) line() string {
 	parts := make([]string, len(s.Acts))
 	for i, act := range s.Acts {
-		act.Input = "an unknown action"
-		if act.Action.Kind == action.Type {
-			act.Input, act.Action = "type "+plain.Count(utf8.RuneCountInString(act.Action.Text), "character"), action.Action{}
+		typed := utf8.RuneCountInString(act.Action.Text)
+		act.Input, act.Action.Text = "an unknown action", ""
+		if parts[i] = act.String(); act.Action.Kind == action.Type && typed > 0 {
+			parts[i] = strings.Replace(parts[i], "type", "type "+plain.Count(typed, "character"), 1)
 		}
-		parts[i] = act.String()
 	}
 	return plain.Short(cmp.Or(strings.Join(parts, "; "), s.StopReason), 100)
 }
+
+// isRejected says that the step's turn was blocked, which holds for all its tool calls or for none.
+func (s Step) isRejected() bool { return len(s.Acts) > 0 && s.Acts[0].Verdict == Block }
 
 func summary(acts []Act) string {
 	parts := make([]string, len(acts))
@@ -113,6 +125,10 @@ func (a Act) String() string {
 		if point != nil {
 			words = append(words, fmt.Sprintf("(%d, %d)", point.X, point.Y))
 		}
+	}
+	if a.Action.Region != nil {
+		region := a.Action.Region.Rect()
+		words = append(words, fmt.Sprintf("(%d, %d) (%d, %d)", region.Min.X, region.Min.Y, region.Max.X, region.Max.Y))
 	}
 	if a.Action.Direction != "" {
 		words = append(words, a.Action.Direction, strconv.Itoa(a.Action.Amount))

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/episode"
@@ -25,20 +25,21 @@ const (
 
 const controlFile = "control.jsonl"
 
-// controlEntry is a line of the control's journal: the call, and then its result.
+// controlEntry is a line of the control's journal. Each send has two: the call, and then its result.
 type controlEntry struct {
 	RequestSHA256 string           `json:"request_sha256,omitempty"`
 	Body          string           `json:"body,omitempty"`
+	RequestID     string           `json:"request_id,omitempty"`
 	Failure       *bedrock.Failure `json:"failure,omitzero"`
 	Seconds       float64          `json:"seconds,omitzero"`
 	record.Header
 }
 
-// rewritten is the last request with one word of its first message changed.
-func (a *audit) rewritten() bedrock.Request {
+// rewritten is a request that replays signed thinking, with one word of its first message changed.
+func (a *audit) rewritten() bedrock.Payload {
 	const text = `"text":"`
-	body := bytes.Replace(a.last, []byte(text+opening), []byte(text+strings.Replace(opening, "run", "try", 1)), 1)
-	return bedrock.Request{Body: body, SHA256: record.Digest(body)}
+	body := bytes.Replace(a.bound, []byte(text+opening), []byte(text+strings.Replace(opening, "run", "try", 1)), 1)
+	return bedrock.Payload{Body: bytes.NewReader(body), Size: len(body), SHA256: record.Digest(body)}
 }
 
 // runControl makes the control's call, if the conversation passed.
@@ -57,22 +58,25 @@ func runControl(ctx context.Context, dir string, world episode.World) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, journal.Close()) }()
-	settle, err := world.Reserve(ctx, history.LastCall.MostUSD)
-	if err != nil {
-		return err
+	var result controlEntry
+	sending := episode.Sending{Payload: seen.rewritten(), MostUSD: history.LastCall.MostUSD}
+	sending.Announce = func() error {
+		return journal.Append(controlEntry{RequestSHA256: sending.Payload.SHA256, Header: before.Header})
 	}
-	request := seen.rewritten()
-	if err := journal.Append(controlEntry{RequestSHA256: request.SHA256, Header: before.Header}); err != nil {
-		settle(0)
-		return err
+	sending.Record = func(answer bedrock.Answer, failure *bedrock.Failure, seconds float64) (episode.Send, error) {
+		result = controlEntry{"", string(answer.Body), answer.RequestID, failure, seconds, before.Header}
+		_, send := result.judge(history)
+		return send, journal.Append(result)
 	}
-	started := time.Now()
-	sent, failure := world.Model.Invoke(ctx, bedrock.Payload{Body: bytes.NewReader(request.Body), Size: len(request.Body), SHA256: request.SHA256})
-	body := sent.Body
-	result := controlEntry{Body: string(body), Failure: failure, Seconds: time.Since(started).Seconds(), Header: before.Header}
-	_, bill := result.judge(history)
-	settle(bill.ChargedUSD)
-	return journal.Append(result)
+	for patience := history.NewPatience(); ; {
+		if err := world.Send(ctx, sending); err != nil || !result.mayPass() {
+			return err
+		}
+		wait, patient := patience.Next(result.Seconds, result.Failure.RetryAfterSeconds)
+		if !patient || world.Sleep(ctx, wait) != nil {
+			return nil
+		}
+	}
 }
 
 func (r *Record) addControl(dir string, history *episode.History, seen *audit) error {
@@ -85,40 +89,45 @@ func (r *Record) addControl(dir string, history *episode.History, seen *audit) e
 			entries = append(entries, entry)
 		}
 	}
-	r.BindingControl, r.Message = Unanswered, "the binding control was cut off"
+	const cutOff = "the binding control was cut off"
+	r.BindingControl, r.Message = Unanswered, cutOff
 	if len(entries) == 0 {
 		return nil
 	}
-	if len(entries) > 2 || entries[0].RequestSHA256 != seen.rewritten().SHA256 {
-		return fmt.Errorf("%s is not the journal of this preflight's control", path)
-	}
-	var result controlEntry
-	if len(entries) == 2 {
-		result = entries[1]
-	}
-	answer, bill := result.judge(history)
-	r.BindingControl, r.Bill = answer, r.Plus(bill, answer == Accepted)
 	r.Calls++
-	r.APISeconds += result.Seconds
-	if answer != Unanswered {
-		r.Message = ""
-	} else if result.Failure != nil {
-		r.Message = "the binding control got no answer: " + result.Failure.Message
+	digest, sends, maySend := seen.rewritten().SHA256, history.Sends(), true
+	for pair := range slices.Chunk(entries, 2) {
+		if !maySend || pair[0].RequestSHA256 != digest {
+			return fmt.Errorf("%s is not the journal of this preflight's control", path)
+		}
+		result := append(pair, controlEntry{})[1]
+		answer, send := result.judge(history)
+		sends, maySend = append(sends, send), result.mayPass() && history.Contract.Rules().TriesAgain
+		r.BindingControl, r.Message, r.APISeconds = answer, cutOff, r.APISeconds+result.Seconds
+		if answer != Unanswered {
+			r.Message = ""
+		} else if result.Failure != nil {
+			r.Message = "the binding control got no answer: " + result.Failure.Message
+		}
 	}
+	r.Bill = episode.BillOf(sends...)
 	return nil
 }
 
-// judge reads the control's result, which is zero if the call was cut off.
-func (e controlEntry) judge(history *episode.History) (string, episode.Bill) {
-	free, unknown := episode.Bill{CostUSD: new(0.0)}, episode.Bill{ChargedUSD: history.LastCall.MostUSD, PossiblyBilled: 1}
+// mayPass says that the result is a failure which waiting may cure.
+func (e controlEntry) mayPass() bool { return e.Failure != nil && e.Failure.Cause.Passing() }
+
+// judge reads the result of a send, which is zero if that was cut off.
+func (e controlEntry) judge(history *episode.History) (string, episode.Send) {
+	send := episode.UnderWay(history.LastCall.MostUSD)
 	turn, err := bedrock.ParseResponse([]byte(e.Body))
 	switch {
 	case e.Failure != nil && e.Failure.BindingRefused:
-		return Refused, free
-	case e.Failure != nil && !e.Failure.PossiblyBilled:
-		return Unanswered, free
+		return Refused, send.Failed(*e.Failure)
+	case e.Failure != nil:
+		return Unanswered, send.Failed(*e.Failure)
 	case err != nil:
-		return Unanswered, unknown
+		return Unanswered, send
 	}
-	return Accepted, history.BillOf(turn)
+	return Accepted, history.Answered(send, turn)
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
@@ -30,7 +31,7 @@ func Instruction(turns int) string {
 // Run holds the conversation that setup.PreflightTurns asks for and writes its record into dir.
 // A preflight that does not pass is no error.
 func Run(ctx context.Context, dir string, setup episode.Setup, frames [][]byte, world episode.World) (Record, error) {
-	setup.Instruction, world.Desktop = Instruction(setup.PreflightTurns), &slides{frames: frames}
+	setup.Instruction, world.Desktop = Instruction(setup.MaxSteps()), &slides{frames: frames}
 	err := episode.Play(ctx, dir, setup, world)
 	if err == nil && setup.BindingControl {
 		err = runControl(ctx, dir, world)
@@ -72,7 +73,13 @@ func derive(dir string, history *episode.History, seen *audit) (Record, error) {
 		Turns: history.PreflightTurns, Calls: conversation.Steps, Ending: conversation.Ending, Checks: seen.checks(history),
 		Bill: conversation.Bill, APISeconds: conversation.APISeconds, StartedAt: conversation.StartedAt,
 	}
-	r.Message = r.firstFailure(conversation.Message)
+	if rules := history.Contract.Rules(); rules.Name != contract.Strict {
+		r.Protocol = rules.Name
+	}
+	if history.Contract.Cache && r.SchemaVersion > 1 {
+		r.CacheRead = cacheWasRead(history)
+	}
+	r.Message = r.firstFailure(history.MaxSteps(), conversation.Message)
 	if r.Message == "" && history.BindingControl {
 		if err := r.addControl(dir, history, seen); err != nil {
 			return Record{}, err
@@ -82,13 +89,21 @@ func derive(dir string, history *episode.History, seen *audit) (Record, error) {
 	return r, nil
 }
 
+// cacheWasRead is nil if the endpoint did not say.
+func cacheWasRead(history *episode.History) *bool {
+	if tokens := history.Bill().Usage.CacheReadTokens; tokens != nil {
+		return new(*tokens > 0)
+	}
+	return nil
+}
+
 // firstFailure is empty if the conversation proved the contract.
-func (r Record) firstFailure(endMessage string) string {
+func (r Record) firstFailure(steps int, endMessage string) string {
 	switch {
 	case r.Ending.Counts() != episode.ByChecker:
 		return fmt.Sprintf("%s: %s", r.Ending, endMessage)
-	case r.Calls < r.Turns:
-		return fmt.Sprintf("the model stopped asking for screenshots after %d of %d turns; run the preflight again", r.Calls, r.Turns)
+	case r.Calls < steps:
+		return fmt.Sprintf("the model stopped asking for screenshots after %d of %d turns; run the preflight again", r.Calls, steps)
 	}
 	for _, check := range r.Checks {
 		if !check.Passed {

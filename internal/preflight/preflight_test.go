@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/contract/contracttest"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/internal/mock/mocktest"
@@ -22,8 +24,14 @@ var size = image.Pt(800, 600)
 
 func run(t *testing.T, scenario string, control bool) (Record, *mocktest.Server, string) {
 	t.Helper()
-	server, dir, c := mocktest.Start(t, scenario), t.TempDir(), contract.Default()
-	c.Screen, c.MaxSteps = contract.Screen{Width: size.X, Height: size.Y}, 2
+	return runUnder(t, contracttest.Strict(), scenario, control)
+}
+
+func runUnder(t *testing.T, c contract.Contract, scenario string, control bool) (Record, *mocktest.Server, string) {
+	t.Helper()
+	server, dir := mocktest.Start(t, scenario), t.TempDir()
+	c.Screen, c.ModelScreen, c.MaxSteps = contract.Screen{Width: size.X, Height: size.Y}, contract.Screen{}, 2
+	c = c.Complete()
 	config := server.AWS(c.Region, "123456789012")
 	caller, err := bedrock.WhoAmI(t.Context(), config)
 	if err != nil {
@@ -34,9 +42,9 @@ func run(t *testing.T, scenario string, control bool) (Record, *mocktest.Server,
 		t.Fatal(err)
 	}
 	spent := 0.0
-	setup := episode.Setup{Frozen: contract.Freeze(c), Prices: bedrock.ListPrices(), PreflightTurns: MinTurns, BindingControl: control}
-	result, err := Run(t.Context(), dir, setup, mock.Frames(size, 2), episode.World{
-		Model: model, Progress: func(string, ...any) {},
+	setup := episode.Setup{Frozen: contract.Freeze(c), Prices: c.Row().ListPrices(), PatienceSeconds: 60, PreflightTurns: MinTurns, BindingControl: control}
+	result, err := Run(t.Context(), dir, setup, BuiltInFrames(size), episode.World{
+		Model: model, Progress: func(string, ...any) {}, Sleep: func(context.Context, time.Duration) error { return nil },
 		Reserve: func(context.Context, float64) (func(float64), error) { return func(usd float64) { spent += usd }, nil },
 	})
 	if err != nil || spent != result.ChargedUSD {
@@ -172,5 +180,52 @@ func TestLoadFrames(t *testing.T) {
 	}
 	if _, err := LoadFrames(dir, image.Pt(1920, 1080), 6); err == nil || !strings.Contains(err.Error(), `"shot 2.png"`) {
 		t.Errorf("the wrong size gave %v", err)
+	}
+}
+
+func TestAnExtendedPreflightProvesWhatExtendedReliesOn(t *testing.T) {
+	const busy = "faults: [{at: preflight, kind: throttling, sends: 1}]"
+	got, server, dir := runUnder(t, contracttest.New(contract.Extended), busy, true)
+	if !got.Passed || got.Protocol != "extended" || got.Calls != 8 || len(got.Checks) != 7 || got.BindingControl != Refused || !*got.CacheRead {
+		t.Errorf("got %+v", got)
+	}
+	if sent := len(server.Received(mock.AtPreflight, mock.AtEpisode)); sent <= got.Calls {
+		t.Errorf("%d sends show no resend", sent)
+	}
+	if again, _, err := Replay(dir); err != nil || !reflect.DeepEqual(got, again) {
+		t.Errorf("replayed %+v, %v", again, err)
+	}
+}
+
+func TestAnExtendedPreflightStopsAtARejectedAction(t *testing.T) {
+	got, _, _ := runUnder(t, contracttest.New(contract.Extended), "preflight: [{actions: [{action: cursor_position}]}]", false)
+	if got.Passed || got.Ending != episode.ActionRejected || got.Calls != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEachExtendedCheckCanFail(t *testing.T) {
+	_, server, dir := runUnder(t, contracttest.New(contract.Extended), "", false)
+	_, history, err := Replay(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	requests := server.Received(mock.AtPreflight)
+	for check, change := range map[string]func(step int, body []byte) []byte{
+		"moved_markers_accepted": func(_ int, body []byte) []byte { return unmarked(body) },
+		"error_result_accepted":  func(_ int, body []byte) []byte { return bytes.ReplaceAll(body, []byte(`"is_error":true,`), nil) },
+		"history_is_append_only": func(step int, body []byte) []byte {
+			return bytes.Replace(body, []byte("Not run"), []byte("Not run"[:min(step, 4)]), 1)
+		},
+		"new_conversation_accepted": func(step int, _ []byte) []byte { return requests[max(step, 2)-1].Body },
+	} {
+		var seen audit
+		for i, request := range requests {
+			seen.read(i+1, change(i+1, request.Body))
+		}
+		failed := slices.DeleteFunc(seen.checks(history), func(c Check) bool { return c.Passed })
+		if len(failed) != 1 || failed[0].Name != check {
+			t.Errorf("%s: %+v failed", check, failed)
+		}
 	}
 }

@@ -25,14 +25,18 @@ type Record struct {
 	Label  string `json:"label"`
 	Passed bool   `json:"passed"`
 	// Message says why it did not pass.
-	Message      string           `json:"message,omitempty"`
-	ContractHash string           `json:"contract_hash"`
-	Account      string           `json:"account"`
-	Endpoint     bedrock.Endpoint `json:"endpoint"`
-	Turns        int              `json:"turns"`
-	Calls        int              `json:"calls"`
-	Ending       episode.Ending   `json:"ending"`
-	Checks       []Check          `json:"checks"`
+	Message      string `json:"message,omitempty"`
+	ContractHash string `json:"contract_hash"`
+	// Protocol is empty for strict, as in the contract.
+	Protocol string           `json:"protocol,omitzero"`
+	Account  string           `json:"account"`
+	Endpoint bedrock.Endpoint `json:"endpoint"`
+	Turns    int              `json:"turns"`
+	Calls    int              `json:"calls"`
+	Ending   episode.Ending   `json:"ending"`
+	Checks   []Check          `json:"checks"`
+	// CacheRead says whether any call read the prompt cache. No hit is promised, so it is not a check.
+	CacheRead *bool `json:"cache_read,omitzero"`
 	// BindingControl is Refused, Accepted or Unanswered, or empty if there was none.
 	BindingControl string `json:"binding_control,omitempty"`
 	episode.Bill
@@ -45,7 +49,7 @@ func Read(path string) (Record, error) { return record.Read[Record](path) }
 
 // Check refuses a record that contradicts itself.
 func (r Record) Check() error {
-	proven := len(r.Checks) == checkCount && !slices.ContainsFunc(r.Checks, func(c Check) bool { return !c.Passed })
+	proven := len(r.Checks) >= leastChecks && !slices.ContainsFunc(r.Checks, func(c Check) bool { return !c.Passed })
 	switch {
 	case r.Label != Label:
 		return errors.New("it is not a preflight's record")

@@ -85,7 +85,7 @@ func printEpisode(w io.Writer, r episode.Record, steps []episode.Step) {
 	}
 	printField(w, "task", r.Instruction)
 	printField(w, "slot", r.Slot)
-	printField(w, "contract", fmt.Sprintf("%.12s, %s, effort %s", r.Hash, r.Contract.Model, r.Contract.Effort))
+	printField(w, "contract", fmt.Sprintf("%.12s, %s, effort %s, %s", r.Hash, r.Contract.Model, r.Contract.Effort, r.Contract.Rules().Name))
 	for _, step := range steps {
 		printStep(w, step)
 	}
@@ -99,16 +99,32 @@ func printEpisode(w io.Writer, r episode.Record, steps []episode.Step) {
 
 func printStep(w io.Writer, step episode.Step) {
 	fmt.Fprintf(w, "\nstep %d\n", step.Number)
+	if step.NewConversation {
+		printField(w, "  began", "a new conversation, with an account of the steps so far")
+	}
 	printField(w, "  saw", cmp.Or(step.SentAs, step.Seen))
 	printField(w, "  thought", step.Thinking)
 	printField(w, "  said", step.Words)
+	if refusal := step.Refusal; refusal != nil {
+		printField(w, "  refused", refusal.Category+": "+refusal.Explanation)
+	}
 	for _, act := range step.Acts {
 		printField(w, "  action", fmt.Sprintf("%s: %s\n%s", strings.TrimSuffix(act.String(), " [blocked]"), act.Status, act.Reason))
+		if act.Verdict == episode.Block {
+			printField(w, "  asked", act.Input)
+		}
 		printField(w, "  script", act.Script)
 	}
+	for _, send := range step.Sends {
+		if send.Cause != "" {
+			printField(w, "  send", fmt.Sprintf("%s, request id %s", send.Cause, cmp.Or(send.RequestID, "unknown")))
+		}
+	}
 	switch u := step.Usage; {
-	case step.PossiblyBilled > 0:
+	case step.StopReason == "" && step.PossiblyBilled > 0:
 		printField(w, "  call", "no answer, and possibly billed: "+step.Estimate())
+	case step.StopReason == "" && step.ChargedUSD > 0:
+		printField(w, "  call", "no usable answer, "+step.Estimate())
 	case step.StopReason == "":
 		printField(w, "  call", "no answer, and the model did not run")
 	default:

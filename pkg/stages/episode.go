@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
@@ -44,7 +45,7 @@ type episodeIn struct {
 	Slot        plan.Address `plan:"slot,required" doc:"The desktop's guest server."`
 	Instruction string       `plan:"instruction,required" doc:"The task, as the model is given it."`
 	MaxCostUSD  *float64     `plan:"max_cost_usd" min:"0" doc:"No call is made that could take the episode's estimated cost past this."`
-	Prices      pricesIn     `plan:"prices" doc:"US dollars for a million tokens, in place of the list prices."`
+	CallingIn
 }
 
 type episodeOut struct {
@@ -78,7 +79,7 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 		}
 	}
 	c := in.Contract.Contract.OrLargest()
-	most := in.Prices.inForce().MostForConversation(c, in.Instruction, c.MaxSteps)
+	most := bedrock.MostForCalls(in.Prices.inForce(c), c, in.Instruction, c.MaxSteps)
 	if in.MaxCostUSD != nil && review.Known("max_cost_usd") {
 		most = min(most, *in.MaxCostUSD)
 	}
@@ -87,7 +88,7 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 }
 
 func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut, error) {
-	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.Prices)
+	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.CallingIn)
 	if err == nil {
 		err = in.Preflight.unlock(setup)
 	}
@@ -96,7 +97,8 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 	}
 	// The runner refuses a blank one, unless it was to come from a stage that a dry run left out.
 	in.Instruction = cmp.Or(in.Instruction, "(The instruction comes from a stage that this dry run left out.)")
-	setup.Instruction, setup.Slot, setup.MaxCostUSD, setup.PreflightSHA256 = in.Instruction, string(in.Slot), in.MaxCostUSD, record.Digest(in.Preflight.data)
+	setup.Instruction, setup.Slot = in.Instruction, string(in.Slot)
+	setup.MaxCostUSD, setup.PreflightSHA256 = in.MaxCostUSD, record.Digest(in.Preflight.data)
 	world.Desktop = guest.New(call.World.Slot(string(in.Slot)))
 	playErr := episode.Play(ctx, call.Dir, setup, world)
 	result, err := episode.Finish(call.Dir)

@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
+	"github.com/cuaplan/cuaplan/internal/model"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
@@ -43,20 +45,24 @@ func fileOrIn(path, name string) string {
 	return path
 }
 
+// freezeIn states each default once: in its tag, or, where that depends on the protocol or the model, in contract().
 type freezeIn struct {
 	Environment     string        `plan:"environment,required" enum:"synthetic,open" doc:"Your word on the desktop: synthetic (no live account, no outside network) or open. An open episode's bundle cannot pass."`
-	Model           string        `plan:"model" default:"us.anthropic.claude-opus-5-5" doc:"Pinned: any other id is refused."`
-	Region          string        `plan:"region" default:"us-east-1" doc:"The region in which Bedrock is called."`
-	Effort          string        `plan:"effort" default:"max" enum:"low,medium,high,xhigh,max" doc:"How much the model thinks."`
-	EffortSource    string        `plan:"effort_source" default:"frozen by the plan; the model's own default is medium" doc:"A note on why this effort was chosen."`
+	Protocol        string        `plan:"protocol" default:"strict" enum:"strict,extended" doc:"strict never trims, resends or forgives anything. extended is for long episodes, busy endpoints and other models."`
+	Model           string        `plan:"model" default:"us.anthropic.claude-opus-5-5" doc:"The inference profile's id. strict refuses any other."`
+	Region          string        `plan:"region" default:"us-east-1" doc:"The region in which Bedrock is called. The model's profile must serve it."`
+	Effort          *string       `plan:"effort" enum:"low,medium,high,xhigh,max" doc:"How much the model thinks. By default, the most that it can."`
+	EffortSource    *string       `plan:"effort_source" doc:"A note on why this effort was chosen. By default it names the model's own default."`
 	MaxTokens       int           `plan:"max_tokens" default:"16000" doc:"The most output tokens of one call, thinking included."`
-	MaxSteps        int           `plan:"max_steps" default:"15" doc:"The most model calls of one episode."`
+	MaxSteps        *int          `plan:"max_steps" doc:"The most model calls of one episode. By default 15, or 100 under extended."`
 	Sleep           time.Duration `plan:"sleep_after_execution" default:"3s" doc:"How long the desktop may settle between an action and its screenshot."`
 	Screen          plan.Value    `plan:"screen" doc:"The exact size of every screenshot: 1920x1080 (the default), [1920, 1080] or {width: 1920, height: 1080}."`
-	SystemPrompt    *string       `plan:"system_prompt" doc:"By default, a few words that say to use only the computer tool and to stop when done."`
-	Cache           bool          `plan:"cache" default:"true" doc:"Puts up to four prompt-cache markers in a conversation, and never moves one."`
+	ModelScreen     plan.Value    `plan:"model_screen" doc:"Under extended, the size that the model sees, such as 1280x720. By default screen, or the most that the model takes unshrunk."`
+	SystemPrompt    *string       `plan:"system_prompt" doc:"By default, a few words that say to use only the computer tool, to stop when done, and what strict refuses."`
+	Cache           bool          `plan:"cache" default:"true" doc:"Uses the prompt cache: four markers that never move, or under extended markers that follow the conversation."`
 	Image           string        `plan:"image" default:"fit" enum:"fit,png" doc:"fit sends a JPEG where the PNG is over its share of max_request_bytes; png never converts."`
-	MaxRequestBytes int           `plan:"max_request_bytes" default:"12000000" doc:"The largest request, which holds every screenshot so far."`
+	MaxRequestBytes int           `plan:"max_request_bytes" default:"12000000" doc:"The largest request. Past it, strict ends the episode and extended begins a new conversation."`
+	MaxImages       int           `plan:"max_images" min:"6" doc:"The most images in a request, with the same effect. By default, as many as the model takes."`
 }
 
 type freezeOut struct {
@@ -71,31 +77,46 @@ func freezeStage() *plan.Stage {
 		Run:     runFreeze, Check: checkFreeze, Safe: true, Repeatable: true,
 		Describe: func(out freezeOut) string {
 			c := out.Contract.Contract
-			return fmt.Sprintf("contract %.12s, effort %s, max_steps %d", out.Hash, c.Effort, c.MaxSteps)
+			text := fmt.Sprintf("contract %.12s, effort %s, max_steps %d", out.Hash, c.Effort, c.MaxSteps)
+			if c.Rules().AnyModel {
+				text += fmt.Sprintf(", %s, %s", c.Rules().Name, c.Model)
+			}
+			return text
 		},
 	})
 }
 
 func (in freezeIn) contract() contract.Contract {
-	c := contract.Default()
-	c.Environment, c.Model, c.Region, c.Effort, c.EffortSource = in.Environment, in.Model, in.Region, in.Effort, in.EffortSource
-	c.MaxTokens, c.MaxSteps, c.SleepSeconds = in.MaxTokens, in.MaxSteps, in.Sleep.Seconds()
-	c.Cache, c.Image, c.MaxRequestBytes = in.Cache, in.Image, in.MaxRequestBytes
-	if in.Screen.Given() {
-		written, _ := in.Screen.JSON() // what is not JSON is no size either
-		c.Screen = contract.ParseScreen(written)
+	c := contract.Contract{
+		Protocol: in.Protocol, Model: in.Model, Region: in.Region, Environment: in.Environment,
+		MaxTokens: in.MaxTokens, SleepSeconds: in.Sleep.Seconds(), Cache: in.Cache, Image: in.Image,
+		MaxRequestBytes: in.MaxRequestBytes, MaxImages: in.MaxImages, ModelScreen: screenOf(in.ModelScreen),
+		Screen: cmp.Or(screenOf(in.Screen), contract.Screen{Width: 1920, Height: 1080}),
 	}
-	if in.SystemPrompt != nil {
-		c.SystemPrompt = *in.SystemPrompt
+	rules, row := c.Rules(), c.Row()
+	c.MaxSteps = *cmp.Or(in.MaxSteps, &rules.DefaultSteps)
+	c.SystemPrompt = *cmp.Or(in.SystemPrompt, &rules.SystemPrompt)
+	c.Effort = *cmp.Or(in.Effort, &row.Efforts[len(row.Efforts)-1])
+	c.EffortSource = *cmp.Or(in.EffortSource, new("frozen by the plan; the model's own default is "+row.DefaultEffort))
+	return c.Complete()
+}
+
+// screenOf is zero for a size that was left out.
+func screenOf(size plan.Value) contract.Screen {
+	if !size.Given() {
+		return contract.Screen{}
 	}
-	return c
+	written, _ := size.JSON() // what is not JSON is no size either
+	return contract.ParseScreen(written)
 }
 
 func checkFreeze(review *plan.Review, in freezeIn) freezeOut {
 	frozen := contract.Freeze(in.contract())
-	for _, problem := range frozen.Contract.Problems() {
+	// What is allowed depends on these two, and an input that is not known yet holds its default.
+	rulesAreKnown := review.Known("protocol") && review.Known("model")
+	for _, problem := range frozen.Contract.ProblemsInFreezing() {
 		frozen.Hash = ""
-		if review.Known(problem.Setting) {
+		if rulesAreKnown && review.Known(problem.Setting) {
 			review.Problem(problem.Setting, "%s", problem.Message)
 		}
 	}
@@ -104,17 +125,27 @@ func checkFreeze(review *plan.Review, in freezeIn) freezeOut {
 			frozen.Hash = ""
 		}
 	}
-	// An input that is not known yet holds its default, which is no bound on the cost.
+	// A default is no bound on the cost.
 	c := &frozen.Contract
-	for input, bound := range map[string]*int{"max_steps": &c.MaxSteps, "max_tokens": &c.MaxTokens, "screen": &c.Screen.Width} {
+	if !rulesAreKnown {
+		c.Protocol, c.Model, c.MaxSteps = contract.Extended, model.Dearest().ID(), *cmp.Or(in.MaxSteps, new(0))
+	}
+	for input, bound := range map[string]*int{"max_steps": &c.MaxSteps, "max_tokens": &c.MaxTokens} {
 		if !review.Known(input) {
 			*bound = 0
 		}
+	}
+	if !review.Known("screen") || !review.Known("model_screen") {
+		c.Screen, c.ModelScreen = contract.Screen{}, contract.Screen{}
 	}
 	return freezeOut{&Contract{Frozen: frozen}, builtin.FreezeOutputs{Hash: frozen.Hash}}
 }
 
 func runFreeze(_ context.Context, call *plan.Call, in freezeIn) (freezeOut, error) {
+	if call.Header().SchemaVersion == 1 {
+		// The jobs that are left of a resumed run must get the contract that its earlier jobs had.
+		in.SystemPrompt = cmp.Or(in.SystemPrompt, new(contract.PlainSystemPrompt))
+	}
 	frozen := &Contract{contract.Freeze(in.contract()), filepath.Join(call.Dir, contract.FileName)}
 	if frozen.Verify() != nil { // Check has refused every wrong setting that it was given
 		return freezeOut{}, plan.LeaveOut("would freeze a setting from a stage that was left out")

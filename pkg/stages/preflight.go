@@ -10,14 +10,11 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/builtin"
+	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/internal/preflight"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
-
-// builtInFrames are shown in turn. Drawing more would be much of a dry run's time.
-const builtInFrames = 3
 
 // Preflight is a preflight's record, whether or not it passed.
 type Preflight struct {
@@ -56,7 +53,7 @@ type preflightIn struct {
 	Turns          int       `plan:"turns" default:"6" min:"6" max:"100" doc:"How many calls to make, each with one more screenshot."`
 	Screenshots    plan.Path `plan:"screenshots" doc:"A folder of PNGs of the contract's size, shown in turn. By default, built-in frames."`
 	BindingControl bool      `plan:"binding_control" doc:"Adds one call with a rewritten history, to learn whether the account refuses it."`
-	Prices         pricesIn  `plan:"prices" doc:"US dollars for a million tokens, in place of the list prices."`
+	CallingIn
 }
 
 type preflightOut struct {
@@ -67,7 +64,7 @@ type preflightOut struct {
 func preflightStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[preflightIn, preflightOut]{
 		Name:    builtin.PreflightStage,
-		Summary: "Proves, with no desktop, that the endpoint accepts the contract's append-only conversation.",
+		Summary: "Proves, with no desktop, that the endpoint accepts what the contract's protocol relies on.",
 		Run:     runPreflight, Check: checkPreflight, Safe: true, Repeatable: true, Timeout: 3 * time.Hour,
 		Describe: describePreflight,
 		Recover: func(dir string) (float64, error) {
@@ -89,16 +86,18 @@ func describePreflight(out preflightOut) string {
 }
 
 func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
-	c, calls := in.Contract.Contract.OrLargest(), in.Turns
+	c := in.Contract.Contract.OrLargest()
+	setup := episode.Setup{Frozen: contract.Frozen{Contract: c}, PreflightTurns: in.Turns}
 	if !review.Known("turns") {
-		calls = episode.MaxPreflightTurns
+		setup.PreflightTurns = episode.MaxPreflightTurns
 	}
+	calls := setup.MaxSteps()
 	if in.BindingControl || !review.Known("binding_control") {
 		calls++
 	}
-	review.Spend(calls, in.Prices.inForce().MostForConversation(c, preflight.Instruction(in.Turns), calls))
+	review.Spend(calls, bedrock.MostForCalls(in.Prices.inForce(c), c, preflight.Instruction(in.Turns), calls))
 	if in.Contract.Hash != "" {
-		if err := c.Screen.Check(in.Turns); err != nil {
+		if err := c.CheckImages(in.Turns); err != nil {
 			review.Problem("turns", "%v", err)
 		}
 		if in.Screenshots != "" {
@@ -113,7 +112,7 @@ func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 func (in preflightIn) frames() ([][]byte, error) {
 	size := in.Contract.Contract.Screen.Size()
 	if in.Screenshots == "" {
-		return mock.Frames(size, builtInFrames), nil
+		return preflight.BuiltInFrames(size), nil
 	}
 	return preflight.LoadFrames(string(in.Screenshots), size, in.Turns)
 }
@@ -123,7 +122,7 @@ func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (preflig
 	if err != nil {
 		return preflightOut{}, err
 	}
-	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.Prices)
+	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.CallingIn)
 	if err != nil {
 		return preflightOut{}, err
 	}
@@ -144,17 +143,4 @@ func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (preflig
 		return out, plan.Fail("%s", result.Message)
 	}
 	return out, errors.New(result.Message)
-}
-
-// prepare gives what a preflight and an episode have in common. It makes no call.
-func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Contract, prices pricesIn) (episode.Setup, episode.World, error) {
-	if err := frozen.Verify(); err != nil {
-		return episode.Setup{}, episode.World{}, err
-	}
-	model, err := bedrock.NewClient(ctx, caller.config, caller.Identity, frozen.Contract)
-	if err != nil {
-		return episode.Setup{}, episode.World{}, err
-	}
-	return episode.Setup{Frozen: frozen.Frozen, Account: caller.Account, Endpoint: model.Endpoint, Prices: prices.inForce()},
-		episode.World{Model: model, Sleep: call.World.Sleep, Reserve: call.Reserve, Progress: call.Progress}, nil
 }

@@ -130,7 +130,7 @@ func TestTurnsThatEndAnEpisode(t *testing.T) {
 		"stop_sequence":  {`{stop_reason: stop_sequence}`, episode.ModelStopped, plan.Failed, `\(stop_sequence\).*; `},
 		"context window": {`{stop_reason: model_context_window_exceeded}`, episode.ModelStopped, plan.Failed, `window_exceeded\).*; lower max_steps`},
 		"unknown reason": {`{stop_reason: tired}`, episode.ModelStopped, plan.Failed, `\(tired\).*; `},
-		"no tool_use":    {`{stop_reason: tool_use}`, episode.ModelStopped, plan.Failed, `\(tool_use\).*; `},
+		"no tool_use":    {`{stop_reason: tool_use}`, episode.EndpointError, plan.Error, `holds no call.*; `},
 		"one of several": {`{actions: [` + click + `, {action: zoom}]}`, episode.ActionRejected, plan.Failed, `nothing of its turn ran: .*zoom`},
 		"off the screen": {`{actions: [{action: left_click, coordinate: [480, 10]}]}`, episode.ActionRejected, plan.Failed, `nothing of its turn ran: .*480`},
 		"another tool":   {`{tool: bash, actions: [{command: ls}]}`, episode.ActionRejected, plan.Failed, `nothing of its turn ran: .*tool`},
