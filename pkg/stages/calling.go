@@ -51,6 +51,7 @@ func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Con
 	if err != nil {
 		return setup, world, err
 	}
+	client.NoteRegion(call.Progress)
 	setup = episode.Setup{
 		Frozen: frozen.Frozen, Account: caller.Account, Endpoint: client.Endpoint, Prices: in.Prices.inForce(frozen.Contract),
 	}
