@@ -23,9 +23,11 @@ func TestExamples(t *testing.T) {
 		edit          *strings.Replacer
 		code, subject string
 	}{
-		"expression.yaml":   {strings.NewReplacer(`"sha256:`, `"md5:`), "TEAM_TYPING_WITHOUT_DIGEST", "search.1"},
-		"command.yaml":      {strings.NewReplacer("checkbox:paid-in-cash", "button:waive"), "COMPUTER_USE_TEAM_CHECK_NOT_PASSED", "no_repeats"},
-		"gostage/plan.yaml": {strings.NewReplacer(`"step_index": 3`, `"step_index": 4`), "TEAM_OVER_STEP_BUDGET", "fine.3"},
+		"expression.yaml": {strings.NewReplacer(`"sha256:`, `"md5:`), "TEAM_TYPING_WITHOUT_DIGEST", "search.1"},
+		"command.yaml": {strings.NewReplacer("checkbox:paid-in-cash", "button:waive"),
+			"COMPUTER_USE_TEAM_CHECK_NOT_PASSED", "no_repeats"},
+		"gostage/plan.yaml": {strings.NewReplacer(`"step_index": 3`, `"step_index": 4`),
+			"TEAM_OVER_STEP_BUDGET", "fine.3"},
 	} {
 		t.Run(plan, func(t *testing.T) {
 			if _, err := exec.LookPath("python3"); err != nil && plan == "command.yaml" {
@@ -35,7 +37,8 @@ func TestExamples(t *testing.T) {
 				t.Errorf("the fixture: exit status %d, %+v", status, r.Findings)
 			}
 			status, r := run(t, binary, plan, "--set", "bundle="+edited(t, breach.edit))
-			if status != 1 || r.Status != trace.Blocked || len(r.Findings) != 1 || r.Findings[0].Code != breach.code || r.Findings[0].SubjectID != breach.subject {
+			if status != 1 || r.Status != trace.Blocked || len(r.Findings) != 1 ||
+				r.Findings[0].Code != breach.code || r.Findings[0].SubjectID != breach.subject {
 				t.Errorf("the breach: exit status %d, %+v", status, r.Findings)
 			}
 		})

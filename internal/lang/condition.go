@@ -15,7 +15,8 @@ import (
 // Vars are the names that a stage adds to a Condition. A struct is seen through its json tags.
 type Vars map[string]any
 
-// Condition is an input that is a bare expression which yields true or false. The stage's Check must pass it to Review.Condition.
+// Condition is an input that is a bare expression which yields true or false.
+// The stage's Check must pass it to Review.Condition.
 type Condition struct {
 	condition *condition
 	scope     *Scope
@@ -99,7 +100,8 @@ func (c *compiler) unwrap(node *source.Node, part *formula.Part) error {
 	case node.Kind == source.Map:
 		return errors.New(`quote this expression: YAML reads ": " as the start of a map`)
 	case node.Kind == source.List || node.IsNull():
-		return errors.New("a condition is one expression, such as outputs.passed; join several with &&, and quote one that starts with [")
+		return errors.New("a condition is one expression, such as outputs.passed; " +
+			"join several with &&, and quote one that starts with [")
 	case node.CutByComment():
 		return errors.New(cutExpression)
 	case !formula.HasExpression(node.Text):
@@ -124,7 +126,8 @@ func (c *compiler) checkedCondition(node *source.Node, at *surroundings) *condit
 }
 
 func notBool(e *expression, value any) source.Mistake {
-	return source.Mistake{Pos: e.place(0), Message: "a condition must be true or false, but this is " + formula.Describe(value) + "; compare it with something"}
+	return source.Mistake{Pos: e.place(0), Message: "a condition must be true or false, but this is " +
+		formula.Describe(value) + "; compare it with something"}
 }
 
 // test evaluates a condition, unless it reads something that has no value.

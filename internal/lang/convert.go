@@ -102,7 +102,8 @@ func mismatch(field Field, t reflect.Type, got string) error {
 	want, remedy := formula.DescribeType(t), ""
 	switch {
 	case field.IsHandle():
-		want, remedy = "the "+field.TypeName(), "; pass an earlier stage's output, as in ${{ stages.ID."+field.Name+" }}"
+		want = "the " + field.TypeName()
+		remedy = "; pass an earlier stage's output, as in ${{ stages.ID." + field.Name + " }}"
 	case t == addressType:
 		want = "a URL or a port"
 	case t == programType:
@@ -155,7 +156,8 @@ func (b *binder) path(text string) (string, error) {
 		return path, nil
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("names %s, which is not there; a path in a plan is relative to the plan's folder, and one in --set to the working directory", text)
+		return "", fmt.Errorf("names %s, which is not there; "+
+			"a path in a plan is relative to the plan's folder, and one in --set to the working directory", text)
 	} else if err != nil {
 		return "", fmt.Errorf("cannot be read: %w", err)
 	}

@@ -52,8 +52,8 @@ func FieldsOf(t reflect.Type) []Field {
 		field := Field{
 			Name: words[0], Doc: member.Tag.Get("doc"), Default: member.Tag.Get("default"),
 			Min: member.Tag.Get("min"), Max: member.Tag.Get("max"), file: member.Tag.Get("file"),
-			Required: slices.Contains(words[1:], "required"), optional: slices.Contains(words[1:], "optional"), takesPath: slices.Contains(words[1:], "path"),
-			typ: member.Type, index: member.Index,
+			Required: slices.Contains(words[1:], "required"), optional: slices.Contains(words[1:], "optional"),
+			takesPath: slices.Contains(words[1:], "path"), typ: member.Type, index: member.Index,
 		}
 		if enum := member.Tag.Get("enum"); enum != "" {
 			field.Enum = strings.Split(enum, ",")

@@ -39,7 +39,8 @@ func (p *Plan) takeFingerprint(stages *source.Node) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// openedDigests covers the files that the plan gives for handles, so that another one under the same name is not the same run.
+// openedDigests covers the files that the plan gives for handles, so that another one under the
+// same name is not the same run.
 func (p *Plan) openedDigests() (digests []string) {
 	for _, path := range p.OpenedPaths() {
 		if data, err := record.ReadLimited(path, source.MaxBytes); err == nil { // a folder goes by its name
@@ -77,7 +78,8 @@ func writeStages(w io.Writer, stages *source.Node) {
 }
 
 func pinnedEntries(node *source.Node) []source.Entry {
-	entries := slices.DeleteFunc(slices.Clone(node.Entries), func(e source.Entry) bool { return slices.Contains(LooseKeys, e.Key) })
+	entries := slices.DeleteFunc(slices.Clone(node.Entries),
+		func(e source.Entry) bool { return slices.Contains(LooseKeys, e.Key) })
 	slices.SortFunc(entries, func(a, b source.Entry) int { return strings.Compare(a.Key, b.Key) })
 	return entries
 }

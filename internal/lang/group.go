@@ -65,7 +65,8 @@ func (c *compiler) groupStep(s *Step, at *surroundings) {
 		if len(g.matrix.Entries) == 0 {
 			c.report(g.matrix.Pos, "the matrix must be a map from keys to lists, such as arm: [vm, oci]")
 		} else if len(g.matrix.Entries) > maxMatrixKeys {
-			c.report(g.matrix.Pos, "the matrix has more than %d keys, which is the limit; make values that go together fields of one object", maxMatrixKeys)
+			c.report(g.matrix.Pos, "the matrix has more than %d keys, which is the limit; "+
+				"make values that go together fields of one object", maxMatrixKeys)
 		}
 		for _, entry := range g.matrix.Entries {
 			c.checkName(entry.Pos, "the matrix key", entry.Key)
@@ -105,7 +106,8 @@ func layOut(s *Step, in *Scope) (Layout, *binder) {
 // requireKnown reports a value that decides the jobs but waits for the run. What waits for a mistake is passed over.
 func (b *binder) requireKnown(node *source.Node) {
 	if b.incomplete && b.awaited && !b.scope.typesOnly {
-		b.report(node.Pos, "a group's jobs must be known before the run, but this reads what a stage will give; write the values to a file beforehand and load() it")
+		b.report(node.Pos, "a group's jobs must be known before the run, but this reads what a stage will give; "+
+			"write the values to a file beforehand and load() it")
 	}
 }
 

@@ -77,7 +77,8 @@ func (d Declared) Read(data []byte) (Extra, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the output must be one JSON object with %s, but %w", strings.Join(names, ", "), err)
 	} else if !isObject {
-		return nil, fmt.Errorf("the output must be one JSON object with %s, but is %s", strings.Join(names, ", "), formula.Describe(decoded))
+		return nil, fmt.Errorf("the output must be one JSON object with %s, but is %s",
+			strings.Join(names, ", "), formula.Describe(decoded))
 	}
 	extra := Extra{}
 	for _, name := range names {

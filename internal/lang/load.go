@@ -110,7 +110,8 @@ func (c *compiler) root(root *source.Node, set map[string]string) {
 		return
 	}
 	if count := c.collectIDs(stages); count > maxStages {
-		c.report(stages.Pos, "the plan has %d stages, and the limit is %d; use a group's matrix for stages that repeat", count, maxStages)
+		c.report(stages.Pos, "the plan has %d stages, and the limit is %d; use a group's matrix for stages that repeat",
+			count, maxStages)
 		return
 	}
 	c.plan.Steps = c.steps(stages, &surroundings{})

@@ -56,9 +56,11 @@ func (b *binder) axes(g *Group) []axis {
 		case b.incomplete:
 			b.requireKnown(entry.Value)
 		case !isList && strings.HasSuffix(entry.Value.Text, ")"):
-			b.report(entry.Value.Pos, "the matrix key %s must be a list, not text; an expression is written ${{ %s }}", entry.Key, entry.Value.Text)
+			b.report(entry.Value.Pos, "the matrix key %s must be a list, not text; an expression is written ${{ %s }}",
+				entry.Key, entry.Value.Text)
 		case !isList:
-			b.report(entry.Value.Pos, "the matrix key %s must be a list, not %s; write [a, b]", entry.Key, formula.Describe(data))
+			b.report(entry.Value.Pos, "the matrix key %s must be a list, not %s; write [a, b]",
+				entry.Key, formula.Describe(data))
 		case len(values) == 0:
 			b.report(entry.Value.Pos, "the matrix key %s has no values, so the group would run nothing", entry.Key)
 		default:
@@ -83,10 +85,13 @@ func (b *binder) axis(entry source.Entry, values []any) axis {
 		switch {
 		case !b.keepsDigits(item.Pos, item):
 		case !named:
-			b.report(item.Pos, "value %d of the matrix key %s is %s with no `id` or `name`, so its jobs would have no key; give it one", i+1, entry.Key, formula.Describe(value))
+			b.report(item.Pos, "value %d of the matrix key %s is %s with no `id` or `name`, "+
+				"so its jobs would have no key; give it one", i+1, entry.Key, formula.Describe(value))
 			return found
 		case twice:
-			b.report(item.Pos, "values %d and %d of the matrix key %s are both named %q, so their jobs would have one key; give each its own, and use `repeat` to run one twice", earlier+1, i+1, entry.Key, name)
+			b.report(item.Pos, "values %d and %d of the matrix key %s are both named %q, "+
+				"so their jobs would have one key; give each its own, and use `repeat` to run one twice",
+				earlier+1, i+1, entry.Key, name)
 			return found
 		}
 		first[strings.ToLower(name)] = i
@@ -120,7 +125,8 @@ func (b *binder) jobs(axes []axis, repeat int) []*Job {
 	combinations := 1
 	for _, axis := range axes {
 		if combinations *= len(axis.values); combinations*repeat > maxJobs {
-			b.report(axis.Pos, "with the key %s the group has more than %d jobs, which is the limit; split it into several plans", axis.key, maxJobs)
+			b.report(axis.Pos, "with the key %s the group has more than %d jobs, which is the limit; "+
+				"split it into several plans", axis.key, maxJobs)
 			return nil
 		}
 	}

@@ -85,7 +85,8 @@ func (c *compiler) resolveParam(at *surroundings, path []string) (int, reflect.T
 	}
 	p := c.plan.params[path[1]]
 	if p == nil {
-		return 1, nil, fmt.Errorf("the plan has no param %q; %s", path[1], plain.Suggest(path[1], slices.Sorted(maps.Keys(c.plan.params))))
+		return 1, nil, fmt.Errorf("the plan has no param %q; %s",
+			path[1], plain.Suggest(path[1], slices.Sorted(maps.Keys(c.plan.params))))
 	}
 	if !at.loose {
 		p.pinned.Store(true)
@@ -105,9 +106,11 @@ func (c *compiler) resolveStage(at *surroundings, path []string) (int, reflect.T
 	case id == at.own.ID:
 		return 1, nil, fmt.Errorf("%s is this stage itself; its `expect` reads its outputs as outputs.NAME", id)
 	case node != nil && node.Line >= at.own.node.Line:
-		return 1, nil, fmt.Errorf("the stage %s runs later (line %d), and a stage reads only those before it; move one of them", id, node.Line)
+		return 1, nil, fmt.Errorf("the stage %s runs later (line %d), and a stage reads only those before it; "+
+			"move one of them", id, node.Line)
 	case node != nil:
-		return 1, nil, fmt.Errorf("the stage %s is inside a group (line %d), and outputs do not leave a group; move this stage into it", id, node.Line)
+		return 1, nil, fmt.Errorf("the stage %s is inside a group (line %d), and outputs do not leave a group; "+
+			"move this stage into it", id, node.Line)
 	}
 	ids := make([]string, len(at.earlier))
 	for i, s := range at.earlier {
@@ -120,7 +123,8 @@ func (c *compiler) resolveStage(at *surroundings, path []string) (int, reflect.T
 func resolveOutput(s *Step, path []string, index int) (int, reflect.Type, error) {
 	switch {
 	case s.Group != nil:
-		return index - 1, nil, fmt.Errorf("%s is a group, and outputs do not leave a group; move this stage into it", s.ID)
+		return index - 1, nil, fmt.Errorf("%s is a group, and outputs do not leave a group; move this stage into it",
+			s.ID)
 	case len(path) <= index:
 		return index - 1, nil, fmt.Errorf("name one output of %s: %s", s.ID, plain.List(fieldNames(s.Outputs)))
 	case s.Stage == nil:
@@ -128,7 +132,8 @@ func resolveOutput(s *Step, path []string, index int) (int, reflect.Type, error)
 	}
 	field, found := findField(s.Outputs, path[index])
 	if !found {
-		return index, nil, fmt.Errorf("%s has no output %q; %s", s.ID, path[index], plain.Suggest(path[index], fieldNames(s.Outputs)))
+		return index, nil, fmt.Errorf("%s has no output %q; %s",
+			s.ID, path[index], plain.Suggest(path[index], fieldNames(s.Outputs)))
 	}
 	return index + 1, field.typ, nil
 }

@@ -50,7 +50,8 @@ func valuesOf(stage *Signature, out reflect.Value, zeroToo bool) map[string]any 
 // maxOutputFileBytes is well above what a command may print.
 const maxOutputFileBytes = 64 << 20
 
-// recordedPath gives a path as run.json has it: relative to the run's folder if it is inside, so that the folder can move.
+// recordedPath gives a path as run.json has it: relative to the run's folder if it is inside, so
+// that the folder can move.
 func recordedPath(runDir, path string) string {
 	if inside, err := filepath.Rel(runDir, path); err == nil && filepath.IsLocal(inside) {
 		return filepath.ToSlash(inside)
@@ -86,13 +87,15 @@ func (s *Step) GivesLiveHandle() bool {
 	return false
 }
 
-var durationsFromText = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, d *time.Duration) error {
+var durationsFromText = json.WithUnmarshalers(json.UnmarshalFromFunc(decodeDuration))
+
+func decodeDuration(decoder *jsontext.Decoder, d *time.Duration) error {
 	token, err := decoder.ReadToken()
 	if err == nil {
 		*d, err = time.ParseDuration(token.String())
 	}
 	return err
-}))
+}
 
 // Recorded is what a run has on record of a stage's outputs.
 type Recorded struct {

@@ -25,8 +25,9 @@ var (
 	paramKeys      = []string{"type", "default", "description"}
 	paramTypeNames = []string{"string", "int", "float", "bool", "duration", "path", "list", "map"}
 	paramTypes     = map[string]reflect.Type{
-		"string": reflect.TypeFor[string](), "int": reflect.TypeFor[int](), "float": reflect.TypeFor[float64](), "bool": reflect.TypeFor[bool](),
-		"duration": durationType, "path": pathType, "list": reflect.TypeFor[[]any](), "map": reflect.TypeFor[map[string]any](),
+		"string": reflect.TypeFor[string](), "int": reflect.TypeFor[int](), "float": reflect.TypeFor[float64](),
+		"bool": reflect.TypeFor[bool](), "duration": durationType, "path": pathType,
+		"list": reflect.TypeFor[[]any](), "map": reflect.TypeFor[map[string]any](),
 	}
 	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
 )
@@ -62,7 +63,8 @@ func (c *compiler) params(node *source.Node, set map[string]string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		if c.plan.params[name] == nil {
-			c.report(source.Pos{}, "--set %s: the plan has no such param; %s", name, plain.Suggest(name, slices.Sorted(maps.Keys(c.plan.params))))
+			c.report(source.Pos{}, "--set %s: the plan has no such param; %s",
+				name, plain.Suggest(name, slices.Sorted(maps.Keys(c.plan.params))))
 		}
 	}
 }

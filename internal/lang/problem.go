@@ -39,5 +39,6 @@ func (m *mistakes) knownKeys(node *source.Node, owner string, keys []string, hin
 
 // misspelt says whether a key that is absent from node is there under a wrong name, which has been reported already.
 func misspelt(node *source.Node, key string, keys []string) bool {
-	return node != nil && slices.ContainsFunc(node.Entries, func(entry source.Entry) bool { return plain.Nearest(entry.Key, keys) == key })
+	return node != nil && slices.ContainsFunc(node.Entries,
+		func(entry source.Entry) bool { return plain.Nearest(entry.Key, keys) == key })
 }

@@ -23,9 +23,11 @@ func findProgram(dir, name string) error {
 		if _, err := exec.LookPath(name); err == nil {
 			return nil
 		} else if strings.Contains(name, " ") {
-			return fmt.Errorf("there is no program %q; a command meets no shell, so give each argument as an item of its own", name)
+			return fmt.Errorf("there is no program %q; "+
+				"a command meets no shell, so give each argument as an item of its own", name)
 		} else if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return fmt.Errorf("there is no program %q on the PATH; write ./%s for the one in the plan's folder", name, name)
+			return fmt.Errorf("there is no program %q on the PATH; write ./%s for the one in the plan's folder",
+				name, name)
 		}
 		return fmt.Errorf("there is no program %q on the PATH; %w", name, errNotInstalled)
 	}
@@ -38,7 +40,8 @@ func findProgram(dir, name string) error {
 	return nil
 }
 
-// findProgram reports a program that is missing. One that is only not installed is set aside, since a dry run starts none.
+// findProgram reports a program that is missing.
+// One that is only not installed is set aside, since a dry run starts none.
 func (p *Plan) findProgram(name string, at source.Pos, to *mistakes) {
 	if _, found := p.programs.Load(name); found {
 		return

@@ -100,12 +100,14 @@ func (r *rehearsal) group(s *Step, in *Scope) {
 	unsure := slices.ContainsFunc(g.Steps, func(s *Step) bool { return s.Stage == nil })
 	needsReset := g.slots != nil && l.NeedsReset && len(g.Steps) > 0
 	if needsReset && !unsure && !slices.ContainsFunc(g.Steps, (*Step).ResetsSlot) {
-		r.report(s.node.Pos, "a group with slots needs a `command` with always: true that resets the slot after each job, or needs_reset: false")
+		r.report(s.node.Pos, "a group with slots needs a `command` with always: true "+
+			"that resets the slot after each job, or needs_reset: false")
 	}
 	r.jobs, r.jobStages = r.jobs+len(l.Jobs), r.jobStages+len(l.Jobs)*len(g.Steps)
 	if !r.oversize && (r.jobs > maxJobs || r.jobStages > maxJobStages) {
 		r.oversize = true
-		r.report(s.node.Pos, "with this group the plan passes a limit: %d jobs, or %d stages over all jobs; split it into several plans", maxJobs, maxJobStages)
+		r.report(s.node.Pos, "with this group the plan passes a limit: %d jobs, or %d stages over all jobs; "+
+			"split it into several plans", maxJobs, maxJobStages)
 	}
 	if len(l.Jobs) == 0 || r.oversize {
 		r.steps(g.Steps, in.withTypesOnly())

@@ -55,13 +55,15 @@ func (j *jobRehearsal) one(each *Job, on *Slot) Cost {
 	r.steps(j.group.Steps, each.Enter(j.outer, on))
 	leftDirty := j.group.HasSlots() && j.group.Planned.NeedsReset && r.resets == 0
 	if i := slices.IndexFunc(j.group.Steps, (*Step).ResetsSlot); i >= 0 && leftDirty {
-		r.report(j.group.Steps[i].node.Pos, "every reset's `if` is false, so the slot would be left dirty; give each job a reset, or say needs_reset: false")
+		r.report(j.group.Steps[i].node.Pos, "every reset's `if` is false, so the slot would be left dirty; "+
+			"give each job a reset, or say needs_reset: false")
 	}
 	for _, used := range r.addresses {
 		if j.group.slots == nil {
 			j.group.SharedAddress = used.Address
 		} else if other := j.users[used.Server()]; other != nil && other != on {
-			r.report(used.Pos, "jobs on different slots would use %s at once; take the address from the slot, as in ${{ slot.url }}", used.Address)
+			r.report(used.Pos, "jobs on different slots would use %s at once; "+
+				"take the address from the slot, as in ${{ slot.url }}", used.Address)
 		} else {
 			j.users[used.Server()] = on
 		}

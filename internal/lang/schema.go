@@ -62,9 +62,11 @@ func (r Signatures) Schema() ([]byte, error) {
 		"name":        ofType(scalars...).saying("Names the run's folder and report. Default: the file's name."),
 		"description": ofType("string"),
 		"params":      {Type: []string{"object", "null"}, Others: param, Description: "Values that --set can change."},
-		"stages":      {Type: []string{"array"}, Items: &schema{If: &schema{Required: []string{"stages"}}, Then: ref("group"), Else: ref("stage")}},
+		"stages": {Type: []string{"array"},
+			Items: &schema{If: &schema{Required: []string{"stages"}}, Then: ref("group"), Else: ref("stage")}},
 	})
-	root.Dialect, root.Title, root.Patterned = "http://json-schema.org/draft-07/schema#", "cuaplan plan", map[string]*schema{"^x-": {}}
+	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "cuaplan plan"
+	root.Patterned = map[string]*schema{"^x-": {}}
 	root.Definitions = map[string]*schema{
 		"expression": {Type: []string{"string"}, Pattern: `\$\{\{`},
 		"stage":      r.stageSchema(),
@@ -74,7 +76,8 @@ func (r Signatures) Schema() ([]byte, error) {
 }
 
 func sharedKeys(properties map[string]*schema) map[string]*schema {
-	properties["id"] = &schema{Type: []string{"string"}, Pattern: identifier.String(), Description: "Names the folder, and the outputs as stages.ID.OUTPUT."}
+	properties["id"] = &schema{Type: []string{"string"}, Pattern: identifier.String(),
+		Description: "Names the folder, and the outputs as stages.ID.OUTPUT."}
 	properties["if"] = ofType("string", "boolean").saying("A condition; if it is false, this is skipped.")
 	return properties
 }
@@ -82,9 +85,10 @@ func sharedKeys(properties map[string]*schema) map[string]*schema {
 func (r Signatures) stageSchema() *schema {
 	uses := &schema{}
 	stage := object([]string{"uses"}, sharedKeys(map[string]*schema{
-		"uses":    uses,
-		"with":    ofType("object", "null").saying("The stage's inputs."),
-		"expect":  {Type: []string{"string", "boolean", "array"}, Description: "Conditions over the stage's own outputs; if one is false, the stage fails."},
+		"uses": uses,
+		"with": ofType("object", "null").saying("The stage's inputs."),
+		"expect": {Type: []string{"string", "boolean", "array"},
+			Description: "Conditions over the stage's own outputs; if one is false, the stage fails."},
 		"timeout": timeoutField.schema().saying("How long the stage may take, such as 30s or 10m."),
 		"always":  ofType("boolean").saying("Run the stage after a failure or Ctrl-C too."),
 	}))
@@ -107,8 +111,10 @@ func groupSchema() *schema {
 	list := &schema{AnyOf: []*schema{ofType("array"), ref("expression")}}
 	group := objectOf(settingFields)
 	group.Required, group.Properties = []string{"id", "stages"}, sharedKeys(group.Properties)
-	group.Properties["matrix"] = &schema{Type: []string{"object"}, Others: list, Description: "A list of values for each key; every combination is a job."}
-	group.Properties["slots"] = list.saying("Where jobs run side by side: maps with a url, and the matrix values that each serves.")
+	group.Properties["matrix"] = &schema{Type: []string{"object"}, Others: list,
+		Description: "A list of values for each key; every combination is a job."}
+	group.Properties["slots"] = list.saying("Where jobs run side by side: " +
+		"maps with a url, and the matrix values that each serves.")
 	group.Properties["stages"] = &schema{Type: []string{"array"}, Items: ref("stage")}
 	return group
 }
@@ -150,9 +156,11 @@ func (f Field) writtenSchema() *schema {
 	case name == "bool":
 		return ofType("boolean")
 	case name == "int" || name == "float":
-		return &schema{Type: []string{map[string]string{"int": "integer", "float": "number"}[name]}, Minimum: bound(f.Min), Maximum: bound(f.Max)}
+		return &schema{Type: []string{map[string]string{"int": "integer", "float": "number"}[name]},
+			Minimum: bound(f.Min), Maximum: bound(f.Max)}
 	case f.bare() == durationType:
-		return &schema{Type: []string{"string", "integer"}, Pattern: `^([0-9.]+(ns|us|ms|s|m|h))+$|^0$`, Maximum: bound("0")}
+		return &schema{Type: []string{"string", "integer"}, Pattern: `^([0-9.]+(ns|us|ms|s|m|h))+$|^0$`,
+			Maximum: bound("0")}
 	case f.bare() == declaredType:
 		return &schema{Type: []string{"object"}, Others: &schema{Enum: paramTypeNames}}
 	case f.bare().Kind() == reflect.Slice:

@@ -45,7 +45,8 @@ func (b *binder) slots(g *Group, axes []axis, jobs []*Job) []*Slot {
 		}
 		slots[i] = b.slot(item, node.Pos, axes)
 		if earlier, twice := first[slots[i].Name]; twice && slots[i].Name != "" {
-			b.report(node.Pos, "slots %d and %d are both %s, and two jobs cannot share it; remove one", earlier+1, i+1, slots[i].Name)
+			b.report(node.Pos, "slots %d and %d are both %s, and two jobs cannot share it; remove one",
+				earlier+1, i+1, slots[i].Name)
 		}
 		first[slots[i].Name] = i
 	}
@@ -72,7 +73,8 @@ func (b *binder) slot(item any, at source.Pos, axes []axis) *Slot {
 		ownKey := slices.ContainsFunc(axes, func(a axis) bool { return a.key == name })
 		for _, a := range axes {
 			if text != "" && !ownKey && name != "url" && fields[a.key] == nil && slices.Contains(a.names, text) {
-				b.report(at, "the slot's field %q is not a matrix key, so the slot would serve every %s; did you mean %[2]q?", name, a.key)
+				b.report(at, "the slot's field %q is not a matrix key, so the slot would serve every %s; "+
+					"did you mean %[2]q?", name, a.key)
 			}
 		}
 	}
@@ -99,7 +101,8 @@ func (b *binder) matchSlots(g *Group, slots []*Slot, jobs []*Job) {
 	served := map[string]bool{}
 	for _, s := range slots {
 		if i := slices.IndexFunc(named, func(key string) bool { return s.fields[key] == nil }); i >= 0 {
-			b.report(s.Pos, "other slots say which %s they serve, and this one does not; give it the field `%s`", named[i], named[i])
+			b.report(s.Pos, "other slots say which %s they serve, and this one does not; give it the field `%s`",
+				named[i], named[i])
 			return
 		}
 		s.Kind = kindOf(named, s.fields)
@@ -107,7 +110,8 @@ func (b *binder) matchSlots(g *Group, slots []*Slot, jobs []*Job) {
 	}
 	for _, j := range jobs {
 		if j.Kind = kindOf(named, j.matrix); !served[j.Kind] {
-			b.report(g.slots.Pos, "no slot serves the jobs with %s; add one, or take that value out of the matrix", j.Kind)
+			b.report(g.slots.Pos, "no slot serves the jobs with %s; add one, or take that value out of the matrix",
+				j.Kind)
 			return
 		}
 	}

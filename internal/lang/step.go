@@ -63,7 +63,8 @@ func (c *compiler) steps(list *source.Node, outer *surroundings) []*Step {
 			c.report(node.Pos, "a stage is a map; write \"- uses: %s\"", cmp.Or(node.Text, "NAME"))
 			continue
 		}
-		s := &Step{ID: idOf(node), node: node, templates: map[*source.Node]*template{}, conditions: map[*source.Node]*condition{}}
+		s := &Step{ID: idOf(node), node: node, templates: map[*source.Node]*template{},
+			conditions: map[*source.Node]*condition{}}
 		at := within
 		at.own = s
 		c.checkID(s, &at)
@@ -87,8 +88,10 @@ func (c *compiler) checkID(s *Step, at *surroundings) {
 		c.checkName(place, "the id", s.ID)
 	}
 	// Ids name folders, and some file systems ignore case.
-	if i := slices.IndexFunc(at.earlier, func(other *Step) bool { return strings.EqualFold(other.ID, s.ID) }); i >= 0 && s.ID != "" {
-		c.report(place, "the stage on line %d already has the id %q; give one of them another `id`", at.earlier[i].node.Line, at.earlier[i].ID)
+	sameID := func(other *Step) bool { return strings.EqualFold(other.ID, s.ID) }
+	if i := slices.IndexFunc(at.earlier, sameID); i >= 0 && s.ID != "" {
+		c.report(place, "the stage on line %d already has the id %q; give one of them another `id`",
+			at.earlier[i].node.Line, at.earlier[i].ID)
 	} else if reservedName(s.ID) {
 		c.report(place, "%s is the name of a file in every run folder; choose another id", s.ID)
 	}

@@ -32,7 +32,8 @@ func (c *compiler) inputs(s *Step, at *surroundings) {
 		case node == nil:
 			misplaced := s.node.Get(field.Name) != nil || misspelt(with, field.Name, names)
 			if field.Required && !misplaced && !withIsWrong {
-				c.report(s.node.Pos, "%s needs the input `%s` under `with`%s", s.Stage.Name, field.Name, field.choices())
+				c.report(s.node.Pos, "%s needs the input `%s` under `with`%s",
+					s.Stage.Name, field.Name, field.choices())
 			}
 		case field.typ == conditionType:
 			s.conditions[node] = c.condition(node, at)
@@ -74,7 +75,8 @@ func (c *compiler) bindHandle(s *Step, field Field, at *surroundings) {
 		c.report(s.node.Pos, "%s takes `%s`, and both %s and %s are one; choose under `with`, as in %s: ${{ %s }}",
 			s.Stage.Name, field.Name, found[0], found[1], field.Name, found[0])
 	case !unsure && s.node.Get(field.Name) == nil:
-		c.report(s.node.Pos, "%s takes `%s`, which no earlier stage gives; %s", s.Stage.Name, field.Name, c.howToGet(field))
+		c.report(s.node.Pos, "%s takes `%s`, which no earlier stage gives; %s",
+			s.Stage.Name, field.Name, c.howToGet(field))
 	}
 }
 

@@ -19,7 +19,9 @@ type expression struct {
 
 func (e *expression) place(offset int) source.Pos { return e.node.Locate(e.offset + offset) }
 
-func (c *compiler) expression(node *source.Node, part formula.Part, names formula.Scope) (*expression, []source.Mistake) {
+func (c *compiler) expression(
+	node *source.Node, part formula.Part, names formula.Scope,
+) (*expression, []source.Mistake) {
 	trimmed := strings.TrimLeft(part.Text, " \t\n")
 	e := &expression{node: node, offset: part.Offset + len(part.Text) - len(trimmed)}
 	var wrong []formula.Mistake
@@ -56,14 +58,16 @@ func (c *compiler) templates(node *source.Node, at *surroundings) {
 	}
 	for _, entry := range node.Entries {
 		if formula.HasExpression(entry.Key) {
-			c.report(entry.Pos, "a key cannot hold an expression; make the whole map one, as in ${{ {(params.key): 1} }}")
+			c.report(entry.Pos,
+				"a key cannot hold an expression; make the whole map one, as in ${{ {(params.key): 1} }}")
 		}
 		c.templates(entry.Value, at)
 	}
 	if formula.HasExpression(node.Text) {
 		at.own.templates[node] = c.template(node, at)
 	} else if slip := almostExpression.FindStringIndex(node.Text); slip != nil {
-		c.report(node.Locate(slip[0]), "an expression is written ${{ ... }}; for these very characters, write the text as ${{ \"...\" }}")
+		c.report(node.Locate(slip[0]),
+			"an expression is written ${{ ... }}; for these very characters, write the text as ${{ \"...\" }}")
 	}
 }
 
@@ -116,11 +120,13 @@ func (ev *evaluator) render(t *template) any {
 		}
 		printed, ok := formula.Print(value)
 		if !ok {
-			ev.report(e.place(0), "%s is %s, which cannot be part of a text; %s", e.Source, formula.Describe(value), printRemedy(value))
+			ev.report(e.place(0), "%s is %s, which cannot be part of a text; %s",
+				e.Source, formula.Describe(value), printRemedy(value))
 			complete = false
 		}
 		if text.WriteString(t.texts[i] + printed); text.Len() > maxTextBytes {
-			ev.report(e.place(0), "this text grows past the limit of %d MiB; pass a file's path instead", maxTextBytes>>20)
+			ev.report(e.place(0), "this text grows past the limit of %d MiB; pass a file's path instead",
+				maxTextBytes>>20)
 			complete = false
 			break
 		}

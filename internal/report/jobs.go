@@ -68,7 +68,8 @@ func gather(shards []Shard) ([]*Group, error) {
 				continue
 			}
 			if job.shard != nil {
-				return nil, wrongCall("%s and %s overlap: both ran the job %s", job.shard.run.Dir, shard.run.Dir, plain.Line(job.Key))
+				return nil, wrongCall("%s and %s overlap: both ran the job %s",
+					job.shard.run.Dir, shard.run.Dir, plain.Line(job.Key))
 			}
 			group.record(job, listed.Attempts, shard)
 		}

@@ -43,7 +43,8 @@ func checkKeys(groups []*Group, options Options) error {
 		case len(known) == 0:
 			return wrongCall("%s %s: this run has no matrix; leave %[1]s out", flag, plain.Line(key))
 		default:
-			return wrongCall("%s %s: no matrix of this run has that key; %s", flag, plain.Line(key), plain.Line(plain.Suggest(key, slices.Sorted(maps.Keys(known)))))
+			return wrongCall("%s %s: no matrix of this run has that key; %s",
+				flag, plain.Line(key), plain.Line(plain.Suggest(key, slices.Sorted(maps.Keys(known)))))
 		}
 	}
 	if options.Task == cmp.Or(options.By, armKey) {

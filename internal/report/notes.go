@@ -43,7 +43,8 @@ func (g *Group) notes(note func(format string, args ...any)) {
 		note("%s has no episodes: its rate is that of jobs whose stages all passed, and says nothing of a model.", g.ID)
 	}
 	if len(g.VariantKeys) > 0 {
-		note("In %s, the key %q names the tasks (--task changes that). Each counts once, as its mean over %s.", g.ID, g.TaskKey, strings.Join(g.VariantKeys, " and "))
+		note("In %s, the key %q names the tasks (--task changes that). Each counts once, as its mean over %s.",
+			g.ID, g.TaskKey, strings.Join(g.VariantKeys, " and "))
 		if g.By == "" {
 			note("The jobs of %s are one arm; --by names a key to compare.", g.ID)
 		}
@@ -52,19 +53,23 @@ func (g *Group) notes(note func(format string, args ...any)) {
 		note("%s has one task. Intervals are about tasks in general, so its repeats leave them wide.", g.ID)
 	}
 	if len(g.Arms) > maxComparedArms {
-		note("%s has %d values of %s; arms are compared only when there are %d or fewer.", g.ID, len(g.Arms), g.By, maxComparedArms)
+		note("%s has %d values of %s; arms are compared only when there are %d or fewer.",
+			g.ID, len(g.Arms), g.By, maxComparedArms)
 	}
 	for _, arm := range g.Arms {
 		if len(arm.contracts) > 1 {
 			note("The episodes of %s ran under %d different contracts.", arm.Name, len(arm.contracts))
 		}
 	}
-	if troubled := slices.DeleteFunc(slices.Clone(g.jobs), func(job *Job) bool { return job.laterTrouble() == "" }); len(troubled) > 0 {
+	troubled := slices.DeleteFunc(slices.Clone(g.jobs), func(job *Job) bool { return job.laterTrouble() == "" })
+	if len(troubled) > 0 {
 		note("In %s of %s, a stage did not pass after the result was settled, which stands. The first is %s: %s",
-			plain.Count(len(troubled), "job"), g.ID, troubled[0].Key, plain.Short(troubled[0].laterTrouble(), maxReason))
+			plain.Count(len(troubled), "job"), g.ID, troubled[0].Key,
+			plain.Short(troubled[0].laterTrouble(), maxReason))
 	}
 	for _, lost := range g.losses() {
-		note("%s of %s not measured, such as %s: %s", plain.Count(len(lost), "job"), g.ID, lost[0].Key, plain.Short(lost[0].Reason, maxReason))
+		note("%s of %s not measured, such as %s: %s",
+			plain.Count(len(lost), "job"), g.ID, lost[0].Key, plain.Short(lost[0].Reason, maxReason))
 	}
 }
 
@@ -84,7 +89,8 @@ func (j *Job) laterTrouble() string {
 // losses sorts the unmeasured jobs by ending, so that those that never started do not hide what stopped the run.
 func (g *Group) losses() (losses []Cell) {
 	for _, ending := range g.Endings() {
-		if lost := slices.DeleteFunc(slices.Clone(g.jobs), func(job *Job) bool { return job.Outcome != runs.NotMeasured || job.Ending != ending }); len(lost) > 0 {
+		isOther := func(job *Job) bool { return job.Outcome != runs.NotMeasured || job.Ending != ending }
+		if lost := slices.DeleteFunc(slices.Clone(g.jobs), isOther); len(lost) > 0 {
 			losses = append(losses, lost)
 		}
 	}

@@ -53,8 +53,8 @@ func (s *Shard) readEpisode(stage runs.Stage, attempt runs.Attempt, outDir strin
 	}
 	answers, err := s.readAnswers(attempt, saved.ID)
 	return &played{
-		Dir: stage.Dir, Instruction: saved.Instruction, Ending: saved.Ending, FinalText: saved.FinalText, Screen: saved.Contract.Screen,
-		Bill: saved.Bill, Seconds: stage.Seconds, Steps: steps, Answers: answers,
+		Dir: stage.Dir, Instruction: saved.Instruction, Ending: saved.Ending, FinalText: saved.FinalText,
+		Screen: saved.Contract.Screen, Bill: saved.Bill, Seconds: stage.Seconds, Steps: steps, Answers: answers,
 	}, err
 }
 

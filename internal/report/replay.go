@@ -82,7 +82,8 @@ func replaysOf(job *Job, column int, outDir string) ([]replay, error) {
 		next.Attempt, next.Earlier = i+1, i < job.EarlierAttempts
 		next.Outcome, next.Reason = attempt.Outcome, attempt.Reason
 		for _, stage := range attempt.Stages {
-			next.Stages = append(next.Stages, runlog.Result{ID: stage.ID, Status: stage.Status, Message: stage.Message, Seconds: stage.Seconds})
+			next.Stages = append(next.Stages,
+				runlog.Result{ID: stage.ID, Status: stage.Status, Message: stage.Message, Seconds: stage.Seconds})
 		}
 		before := len(replays)
 		for _, stage := range attempt.Episodes() {

@@ -58,7 +58,8 @@ type Report struct {
 // Write reports on the shards of one run, and saves the report in outDir.
 func Write(ctx context.Context, runDirs []string, outDir string, options Options) (Report, error) {
 	if !(options.Margin > 0 && options.Margin < 1) {
-		return Report{}, wrongCall("--margin is %v, and must lie between 0 and 1: 0.05 means five points of pass rate", options.Margin)
+		return Report{}, wrongCall("--margin is %v, and must lie between 0 and 1: 0.05 means five points of pass rate",
+			options.Margin)
 	}
 	if outDir == "" {
 		return Report{}, wrongCall("--out is empty; name a new or empty folder")

@@ -23,7 +23,8 @@ type row = []string
 var twoArms = []string{"vm", "oci"}
 
 func mixed() plan.Run {
-	return experiment(twoArms, row{"p", "p"}, row{"p", "f"}, row{"eep", "f"}, row{"f", "e"}, row{"p", ""}, row{"f", "p"})
+	return experiment(twoArms, row{"p", "p"}, row{"p", "f"}, row{"eep", "f"}, row{"f", "e"},
+		row{"p", ""}, row{"f", "p"})
 }
 
 // share is the part of mixed that one of three shards runs.
@@ -51,25 +52,32 @@ func wantText(t *testing.T, text string, wanted ...string) {
 func TestArms(t *testing.T) {
 	report := mustReport(t, "", mixed())
 	vm, oci := report.Arms[0], report.Arms[1]
-	if vm.Tally != (stats.Tally{Passed: 4, NotPassed: 2}) || vm.EarlierAttempts != 2 || *vm.CostUSD != 2 || vm.Seconds != 16 ||
+	if vm.Tally != (stats.Tally{Passed: 4, NotPassed: 2}) || vm.EarlierAttempts != 2 ||
+		*vm.CostUSD != 2 || vm.Seconds != 16 ||
 		vm.ScreenshotsConverted != 8 || vm.ClaimedNotPassed != 2 || *vm.ContractHash != "c0ffee" {
 		t.Errorf("vm: %+v", vm)
 	}
-	if oci.Tally != (stats.Tally{Passed: 2, NotPassed: 2, NotMeasured: 2}) || *oci.PassRate != 0.5 || oci.WorstCase != 2.0/6 || oci.BestCase != 4.0/6 ||
-		!reflect.DeepEqual(oci.Endings, map[episode.Ending]int{episode.DoneClaimed: 4, episode.EndpointError: 1, notStarted: 1}) {
+	if oci.Tally != (stats.Tally{Passed: 2, NotPassed: 2, NotMeasured: 2}) || *oci.PassRate != 0.5 ||
+		oci.WorstCase != 2.0/6 || oci.BestCase != 4.0/6 ||
+		!reflect.DeepEqual(oci.Endings,
+			map[episode.Ending]int{episode.DoneClaimed: 4, episode.EndpointError: 1, notStarted: 1}) {
 		t.Errorf("oci: %+v", oci)
 	}
-	if c := report.Comparisons[0]; c.Arm != "oci" || c.Baseline != "vm" || c.Tasks != 4 || *c.Difference.Difference != -0.25 || c.Verdict != stats.Inconclusive {
+	if c := report.Comparisons[0]; c.Arm != "oci" || c.Baseline != "vm" || c.Tasks != 4 ||
+		*c.Difference.Difference != -0.25 || c.Verdict != stats.Inconclusive {
 		t.Errorf("comparison: %+v", c)
 	}
-	wantText(t, report.Table(), mockWarning, "6 tasks × 2 arms × 1 repeat", "oci - vm: -25.0 points", "vm had 2 earlier attempts",
-		"1 job of trial not measured, such as t3-oci: episode (error)", "1 job of trial not measured, such as t4-oci: the job never started")
+	wantText(t, report.Table(), mockWarning, "6 tasks × 2 arms × 1 repeat", "oci - vm: -25.0 points",
+		"vm had 2 earlier attempts",
+		"1 job of trial not measured, such as t3-oci: episode (error)",
+		"1 job of trial not measured, such as t4-oci: the job never started")
 }
 
 func TestUnknownCostAndMixedContractsAreNotHidden(t *testing.T) {
 	run := mixed()
 	odd := ended(plan.Passed, "done_claimed")
-	odd.Outputs["cost_usd"], odd.Outputs["contract_hash"], odd.SpentUSD = jsontext.Value("null"), jsontext.Value(`"other"`), 1.25
+	odd.Outputs["cost_usd"], odd.Outputs["contract_hash"], odd.SpentUSD = jsontext.Value("null"),
+		jsontext.Value(`"other"`), 1.25
 	run.Stages[0].Jobs[0].Attempts[0].Stages[0] = odd
 	report := mustReport(t, "", run)
 	if vm := report.Arms[0]; vm.CostUSD != nil || vm.ChargedUSD != 3 || vm.ContractHash != nil {
@@ -91,10 +99,11 @@ func TestTroubleAfterTheVerdictIsNoted(t *testing.T) {
 
 func TestVerdictsAreExplained(t *testing.T) {
 	for want, rows := range map[string][]row{
-		"different. vm passes more often than oci.":            slices.Repeat([]row{{"p", "f"}}, 8),
-		"different. oci passes more often than vm.":            slices.Repeat([]row{{"f", "p"}}, 8),
-		"equivalent. Any difference is under 5 points.":        slices.Repeat([]row{{"p", "p"}}, 80),
-		"inconclusive. The answer depends on jobs that":        slices.Repeat([]row{{"p", "f"}, {"p", "e"}, {"e", "p"}}, 8),
+		"different. vm passes more often than oci.":     slices.Repeat([]row{{"p", "f"}}, 8),
+		"different. oci passes more often than vm.":     slices.Repeat([]row{{"f", "p"}}, 8),
+		"equivalent. Any difference is under 5 points.": slices.Repeat([]row{{"p", "p"}}, 80),
+		"inconclusive. The answer depends on jobs that": slices.Repeat([]row{{"p", "f"}, {"p", "e"}, {"e", "p"}},
+			8),
 		"inconclusive. The data fit both":                      {{"p", "p"}},
 		"on both arms\n  inconclusive. There is nothing to co": {{"p", "e"}},
 	} {
@@ -118,7 +127,8 @@ func TestShardsInAnyOrderGiveTheReportOfOneRun(t *testing.T) {
 
 func TestMissingShardsAreNamedAndNotMeasured(t *testing.T) {
 	report := mustReport(t, "", share(1))
-	if !slices.Equal(report.MissingShards, []int{0, 2}) || report.Arms[0].NotMeasured != 4 || report.Arms[0].Endings[shardMissing] != 4 || report.Jobs[0].Reason != "shard 0 is missing" {
+	if !slices.Equal(report.MissingShards, []int{0, 2}) || report.Arms[0].NotMeasured != 4 ||
+		report.Arms[0].Endings[shardMissing] != 4 || report.Jobs[0].Reason != "shard 0 is missing" {
 		t.Errorf("got %v, %+v, %+v", report.MissingShards, report.Arms[0], report.Jobs[0])
 	}
 	wantText(t, report.Table(), "missing shard 0/3, shard 2/3")
@@ -171,13 +181,15 @@ func TestArmsOfOtherShapes(t *testing.T) {
 		by, want, note string
 	}{
 		{experiment(row{"vm"}, row{"p"}, row{"f"}), "", "trial:vm=1/2 ", ""},
-		{experiment(row{"a", "b", "c"}, row{"p", "f", "p"}), "", "trial:a=1/1 trial:b=0/1 trial:c=1/1 b-a@0.983 c-a@0.983 c-b@0.983 ", "98.33% interval"},
+		{experiment(row{"a", "b", "c"}, row{"p", "f", "p"}), "",
+			"trial:a=1/1 trial:b=0/1 trial:c=1/1 b-a@0.983 c-a@0.983 c-b@0.983 ", "98.33% interval"},
 		{renamed, "", "trial:trial=1/2 ", "--by names a key"},
 		{renamed, "effort", "trial:vm=1/1 trial:oci=0/1 oci-vm@0.950 ", ""},
 		{withChecks, "arm", "trial:vm=1/1 trial:oci=0/1 checks:checks=1/1 oci-vm@0.950 ", "checks has no episodes"},
 		{single, "", "episode:episode=1/1 ", ""},
 		{empty, "", "", "no episode and no job"},
-		{many, "task", "trial:t0=1/2 trial:t1=1/2 trial:t2=1/2 trial:t3=1/2 trial:t4=1/2 trial:t5=1/2 trial:t6=1/2 trial:t7=1/2 trial:t8=1/2 ", "8 or fewer"},
+		{many, "task", "trial:t0=1/2 trial:t1=1/2 trial:t2=1/2 trial:t3=1/2 trial:t4=1/2 trial:t5=1/2 trial:t6=1/2 " +
+			"trial:t7=1/2 trial:t8=1/2 ", "8 or fewer"},
 	} {
 		report := mustReport(t, c.by, c.run)
 		if got := names(report); got != c.want {
@@ -196,7 +208,8 @@ func TestNamesStayText(t *testing.T) {
 		t.Fatal(err)
 	}
 	page, _ := os.ReadFile(filepath.Join(out, PageFile))
-	if strings.ContainsAny(report.Table()+string(page), "\x1b\u202e") || strings.Contains(string(page), "<b>vm") || strings.Contains(string(page), "<script>alert") {
+	if strings.ContainsAny(report.Table()+string(page), "\x1b\u202e") || strings.Contains(string(page), "<b>vm") ||
+		strings.Contains(string(page), "<script>alert") {
 		t.Errorf("a name became markup or an escape sequence:\n%q", report.Table())
 	}
 }
@@ -207,7 +220,8 @@ func TestOnlyMockRunsAreCalledMock(t *testing.T) {
 		run.Mode, run.Mock = plan.Real, mock
 		report, err := write(t.Context(), shardsOf(run), out, Options{Margin: 0.05})
 		page, _ := os.ReadFile(filepath.Join(out, PageFile))
-		if err != nil || report.Mock != mock || strings.Contains(report.Table(), "MOCK") != mock || strings.Contains(string(page), "MOCK") != mock {
+		if err != nil || report.Mock != mock || strings.Contains(report.Table(), "MOCK") != mock ||
+			strings.Contains(string(page), "MOCK") != mock {
 			t.Errorf("mock %v: %v\n%s", mock, err, report.Table())
 		}
 	}
@@ -244,7 +258,8 @@ func TestAThirdKeyNarrowsNoInterval(t *testing.T) {
 		for seed := range 10 {
 			for _, job := range run.Stages[0].Jobs {
 				job.Key += fmt.Sprint(".", seed)
-				job.Values = []plan.Label{{Key: "seed", Name: fmt.Sprint(seed)}, {Key: c.taskKey, Name: job.Values[0].Name}, job.Values[1]}
+				job.Values = []plan.Label{{Key: "seed", Name: fmt.Sprint(seed)},
+					{Key: c.taskKey, Name: job.Values[0].Name}, job.Values[1]}
 				jobs = append(jobs, job)
 			}
 		}
@@ -254,7 +269,8 @@ func TestAThirdKeyNarrowsNoInterval(t *testing.T) {
 			t.Fatalf("%+v: %v, %+v", c, err, got.Comparisons)
 		}
 		if c.tasks == 3 {
-			if !reflect.DeepEqual(got.Comparisons, want.Comparisons) || !reflect.DeepEqual(got.Arms[1].Rate, want.Arms[1].Rate) {
+			if !reflect.DeepEqual(got.Comparisons, want.Comparisons) ||
+				!reflect.DeepEqual(got.Arms[1].Rate, want.Arms[1].Rate) {
 				t.Errorf("%+v: got %+v, want %+v", c, got.Comparisons, want.Comparisons)
 			}
 			wantText(t, got.Table(), "3 tasks × 10 variants × 2 arms", `the key "`+c.taskKey+`" names the tasks`)
@@ -279,14 +295,16 @@ func TestAnEpisodeThatACrashCutOffIsCounted(t *testing.T) {
 	}}
 	shards, name := shardsOf(run), "episode/"+episode.RecordFile
 	shards[0].run.Dir, shards[0].run.Seal, shards[0].run.Sums = t.TempDir(), "a seal", record.Sums{name: "a digest"}
-	if err := record.WriteJSON(filepath.Join(shards[0].run.Dir, name), episode.Record{Header: run.Header, Steps: 3, APISeconds: 7}); err != nil {
+	if err := record.WriteJSON(filepath.Join(shards[0].run.Dir, name),
+		episode.Record{Header: run.Header, Steps: 3, APISeconds: 7}); err != nil {
 		t.Fatal(err)
 	}
 	report, err := build(shards, Options{Margin: 0.05})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if vm := report.Arms[0]; vm.Steps != 3 || vm.APISeconds != 7 || vm.CostUSD != nil || vm.ChargedUSD != 2 || vm.Endings[episode.Interrupted] != 1 {
+	if vm := report.Arms[0]; vm.Steps != 3 || vm.APISeconds != 7 || vm.CostUSD != nil ||
+		vm.ChargedUSD != 2 || vm.Endings[episode.Interrupted] != 1 {
 		t.Errorf("vm: %+v", vm)
 	}
 }

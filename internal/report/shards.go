@@ -28,7 +28,8 @@ const maxShards = 100_000
 func arrange(shards []Shard) error {
 	for i, shard := range shards {
 		if shard.Index < 0 || shard.Index >= shard.Count || shard.Count > maxShards {
-			return fmt.Errorf("%s says that it is shard %d of %d, which no run can be", shard.run.Dir, shard.Index, shard.Count)
+			return fmt.Errorf("%s says that it is shard %d of %d, which no run can be",
+				shard.run.Dir, shard.Index, shard.Count)
 		}
 		for _, other := range shards[:i] {
 			if conflict := other.conflict(shard); conflict != "" {
@@ -43,8 +44,8 @@ func arrange(shards []Shard) error {
 // openShard takes only a sealed folder, so that no rate comes from a run that may yet change.
 func openShard(dir string) (Shard, error) {
 	if !runs.IsRun(dir) { // hashing a folder that is no run, such as a home folder, would take long
-		return Shard{}, wrongCall("%s is not a run folder; name the folder that holds %s, or one such folder for each shard",
-			dir, runlog.RunFile)
+		return Shard{}, wrongCall("%s is not a run folder; "+
+			"name the folder that holds %s, or one such folder for each shard", dir, runlog.RunFile)
 	}
 	run, err := runs.Open(dir)
 	switch _, brokenSeal := errors.AsType[runs.SealError](err); {
@@ -69,7 +70,8 @@ func (s Shard) conflict(other Shard) string {
 	case s.run.Fingerprint != other.run.Fingerprint:
 		return "come from different plans: their stages, params or loaded files differ"
 	case s.Count != other.Count:
-		return fmt.Sprintf("may overlap: they are shards %d/%d and %d/%d, of different splits", s.Index, s.Count, other.Index, other.Count)
+		return fmt.Sprintf("may overlap: they are shards %d/%d and %d/%d, of different splits",
+			s.Index, s.Count, other.Index, other.Count)
 	case s.Index == other.Index:
 		return fmt.Sprintf("overlap: both are shard %d/%d", s.Index, s.Count)
 	}

@@ -64,7 +64,8 @@ func (c Comparison) Figures() string {
 		return "no task was measured on both arms"
 	}
 	return fmt.Sprintf("%s points (%s%% interval %s, %s)",
-		points(*c.Difference.Difference), trimmed(c.Confidence), pointsRange(c.Interval), plain.Count(c.Tasks, "paired task"))
+		points(*c.Difference.Difference), trimmed(c.Confidence), pointsRange(c.Interval),
+		plain.Count(c.Tasks, "paired task"))
 }
 
 // Explain says what the verdict means, in a sentence or two.
@@ -82,19 +83,23 @@ func (c Comparison) Explain(margin float64) []string {
 	case c.Tasks == 0:
 		return []string{"There is nothing to compare."}
 	case c.Interval.Verdict(margin) != stats.Inconclusive:
-		sentences = append(sentences, "The answer depends on jobs that were not measured; run them with --rerun-unmeasured.")
+		sentences = append(sentences,
+			"The answer depends on jobs that were not measured; run them with --rerun-unmeasured.")
 	default:
-		sentences = append(sentences, fmt.Sprintf("The data fit both no difference and one of %s points or more.", trimmed(margin)))
+		sentences = append(sentences, fmt.Sprintf("The data fit both no difference and one of %s points or more.",
+			trimmed(margin)))
 	}
 	if c.WithUnmeasured != c.Interval {
-		sentences = append(sentences, fmt.Sprintf("Allowing for the unmeasured jobs, the interval is %s.", pointsRange(c.WithUnmeasured)))
+		sentences = append(sentences, fmt.Sprintf("Allowing for the unmeasured jobs, the interval is %s.",
+			pointsRange(c.WithUnmeasured)))
 	}
 	return sentences
 }
 
 // Size says how many jobs of what shape the group has.
 func (g *Group) Size() string {
-	size := []string{plain.Count(len(g.tasks), "task"), plain.Count(len(g.Arms), "arm"), plain.Count(len(g.Rows[0].Cells[0]), "repeat")}
+	size := []string{plain.Count(len(g.tasks), "task"), plain.Count(len(g.Arms), "arm"),
+		plain.Count(len(g.Rows[0].Cells[0]), "repeat")}
 	if variants := len(g.tasks[0]); variants > 1 {
 		size = slices.Insert(size, 1, plain.Count(variants, "variant"))
 	}

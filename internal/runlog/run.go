@@ -54,7 +54,8 @@ type Run struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
 	Mode   Mode   `json:"mode"`
-	// Fingerprint covers the stages, params and loaded files. Shards of one run, and a run and its resumption, share it.
+	// Fingerprint covers the stages, params and loaded files.
+	// Shards of one run, and a run and its resumption, share it.
 	Fingerprint string    `json:"fingerprint"`
 	Shard       Shard     `json:"shard"`
 	StartedAt   time.Time `json:"started_at"`
@@ -83,7 +84,8 @@ type Result struct {
 	SpentUSD float64 `json:"spent_usd,omitzero"`
 	// Dir is the stage's folder, relative to the run's. It exists only if the stage wrote something.
 	Dir string `json:"dir,omitempty"`
-	// Handles names the stored handles that the stage took, by input, as paths relative to the run's folder (absolute if outside it).
+	// Handles names the stored handles that the stage took, by input, as paths relative to the
+	// run's folder (absolute if outside it).
 	Handles map[string]string `json:"handles,omitempty"`
 	// Outputs holds each output as JSON; a stored handle is a path like those of Handles.
 	Outputs map[string]jsontext.Value `json:"outputs,omitempty"`

@@ -76,7 +76,8 @@ func (b *budget) tryReserve(most float64) (<-chan struct{}, error) {
 	switch {
 	case b.spent+most > b.limit:
 		b.exhausted = true
-		return nil, fmt.Errorf("%w: the next call could cost $%.2f, and $%.2f of $%.2f is left; raise the group's max_cost_usd and resume with --rerun-unmeasured",
+		return nil, fmt.Errorf("%w: the next call could cost $%.2f, and $%.2f of $%.2f is left; "+
+			"raise the group's max_cost_usd and resume with --rerun-unmeasured",
 			ErrBudget, most, max(b.limit-b.spent, 0), b.limit)
 	case b.inFlight > 0 && b.spent+b.reserved+most > b.limit:
 		return b.paid, nil

@@ -93,7 +93,8 @@ func (c *Call) Reserve(ctx context.Context, mostUSD float64) (pay func(usd float
 	return pay, nil
 }
 
-// payUnpaid charges what a stage left reserved, as one that crashed does. Other jobs would wait for that money for ever.
+// payUnpaid charges what a stage left reserved, as one that crashed does.
+// Other jobs would wait for that money for ever.
 func (c *Call) payUnpaid() {
 	for _, pay := range c.reservations {
 		pay()

@@ -115,7 +115,8 @@ func (g *groupRun) serve(ctx context.Context, on *lang.Slot) {
 		if g.haltIfFailed(g.log.Note(began)) {
 			return
 		}
-		attempt := &sequence{outer: g.outer, scope: j.Enter(g.outer.scope, on), budget: g.budget, jobKey: j.Key, dir: dir}
+		scope := j.Enter(g.outer.scope, on)
+		attempt := &sequence{outer: g.outer, scope: scope, budget: g.budget, jobKey: j.Key, dir: dir}
 		g.runAttempt(ctx, g.step, attempt, nothingOnRecord)
 		g.countEnded(j, g.log.Attempt(g.log.Track(dir)))
 	}
@@ -162,6 +163,7 @@ func (g *groupRun) countEnded(j *lang.Job, attempt runlog.Attempt) {
 		g.errors++
 	}
 	g.tally.SpentUSD, _ = g.budget.state()
-	g.events.Info().Str("event", "job_ended").Str("job", j.Key).Str("dir", attempt.Dir).Str("status", string(attempt.Status)).Send()
+	g.events.Info().Str("event", "job_ended").Str("job", j.Key).Str("dir", attempt.Dir).
+		Str("status", string(attempt.Status)).Send()
 	g.Observer.JobEnded(j.Key, attempt, g.tally)
 }

@@ -23,7 +23,8 @@ func (g *groupRun) result(ctx context.Context, slots []*lang.Slot) runlog.Result
 		}
 		total++
 	}
-	result := resultOf(g.step, runlog.Passed, fmt.Sprintf("%d of %s passed", counts[runlog.Passed], plain.Count(total, "job")))
+	passed := fmt.Sprintf("%d of %s passed", counts[runlog.Passed], plain.Count(total, "job"))
+	result := resultOf(g.step, runlog.Passed, passed)
 	for _, status := range []runlog.Status{runlog.Failed, runlog.Error, runlog.Interrupted} {
 		if counts[status] > 0 {
 			ended := strings.Replace(string(status), "error", "in error", 1)
@@ -47,7 +48,8 @@ func (g *groupRun) result(ctx context.Context, slots []*lang.Slot) runlog.Result
 		result.Message += "\n" + why
 	}
 	if dropped := g.droppedSlots(slots); len(dropped) > 0 {
-		result.Message += "\nnot reset, and no longer among this run's slots: " + plain.List(dropped) + "; reset each yourself before it is used again"
+		result.Message += "\nnot reset, and no longer among this run's slots: " + plain.List(dropped) +
+			"; reset each yourself before it is used again"
 	}
 	return result
 }

@@ -31,7 +31,8 @@ stages:
 
 func (b *bench) worked(want ...string) {
 	b.Helper()
-	b.log = slices.DeleteFunc(b.log, func(line string) bool { return line == "mint" || strings.HasPrefix(line, "reset") })
+	b.log = slices.DeleteFunc(b.log,
+		func(line string) bool { return line == "mint" || strings.HasPrefix(line, "reset") })
 	slices.Sort(b.log)
 	b.did(want...)
 }
@@ -102,7 +103,8 @@ stages:
 func TestADirtySlotGetsNoJobUntilItIsReset(t *testing.T) {
 	b := newBench(t, trial)
 	b.ends["reset 1"] = "error"
-	b.says(b.run(plan.Options{}, "max_errors", "9").Stages[1].Message, `dirty, since a reset did not pass: {"arm":"vm","n":1}; 2 left: b.vm, c.vm`)
+	b.says(b.run(plan.Options{}, "max_errors", "9").Stages[1].Message,
+		`dirty, since a reset did not pass: {"arm":"vm","n":1}; 2 left: b.vm, c.vm`)
 	b.worked("a oci", "a vm", "b oci", "c oci")
 
 	b.run(plan.Options{Resume: true})
@@ -173,11 +175,13 @@ func TestShardsSplitTasksSlotsAndBudget(t *testing.T) {
 		{"b oci", "b vm", "mint", "reset 2", "reset 4"},
 	} {
 		// A job's shard follows from its name, wherever it stands in the list.
-		b.run(plan.Options{Dir: strconv.Itoa(i), Shard: plan.Shard{Index: i, Count: 2}}, "slots", slots, "tasks", "[b, c, a]")
+		b.run(plan.Options{Dir: strconv.Itoa(i), Shard: plan.Shard{Index: i, Count: 2}}, "slots",
+			slots, "tasks", "[b, c, a]")
 		b.log = slices.Compact(slices.Sorted(slices.Values(b.log)))
 		b.did(want...)
 	}
-	if outcome := b.run(plan.Options{Dir: "poor", Shard: plan.Shard{Count: 2}}, "slots", slots, "budget", "12"); outcome.SpentUSD != 2 {
+	if outcome := b.run(plan.Options{Dir: "poor", Shard: plan.Shard{Count: 2}}, "slots", slots,
+		"budget", "12"); outcome.SpentUSD != 2 {
 		t.Errorf("with half of a budget of 12, spent %v", outcome.SpentUSD)
 	}
 	b.refuses(plan.Options{Shard: plan.Shard{Count: 2}}, `2 shards cannot share 1 slot with arm: "oci"`)

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -63,9 +64,11 @@ func (o Options) check(p *lang.Plan) ([]lang.Address, error) {
 	case len(p.Lacks) > 0 && o.Mode != runlog.DryRun:
 		return nil, p.Lacks
 	case p.Forecast.Jobs == 0 && (sharded || o.Only != "" || o.RerunUnmeasured):
-		return nil, fmt.Errorf("--shard, --only and --rerun-unmeasured pick among a group's jobs, and this plan has none")
+		return nil, errors.New("--shard, --only and --rerun-unmeasured pick among a group's jobs, " +
+			"and this plan has none")
 	case sharded && len(addresses) > 0:
-		return nil, fmt.Errorf("every shard would use %s, which a stage outside the groups names; move that stage into a group with slots", addresses[0])
+		return nil, fmt.Errorf("every shard would use %s, which a stage outside the groups names; "+
+			"move that stage into a group with slots", addresses[0])
 	}
 	selected := false
 	for _, s := range p.Steps {
@@ -77,7 +80,8 @@ func (o Options) check(p *lang.Plan) ([]lang.Address, error) {
 		if err != nil {
 			return nil, fmt.Errorf("in the group %s, %w", s.ID, err)
 		} else if sharded && shared != "" && !l.LocalSlots {
-			return nil, fmt.Errorf("every shard of the group %s would use %s; give the group slots, or say local_slots: true if every machine has its own", s.ID, shared)
+			return nil, fmt.Errorf("every shard of the group %s would use %s; "+
+				"give the group slots, or say local_slots: true if every machine has its own", s.ID, shared)
 		}
 		addresses = append(append(addresses, shared), addressesOf(slots)...)
 		selected = selected || slices.ContainsFunc(l.Jobs, o.selects)

@@ -28,11 +28,11 @@ func (r *runner) readEarlier() (string, error) {
 	case err != nil:
 		return "", err
 	case earlier.Mode != r.Mode:
-		return "", fmt.Errorf("the run in %s has the mode %s, and this one %s; resume it with the flags that started it",
-			r.dirAsNamed, earlier.Mode, r.Mode)
+		return "", fmt.Errorf("the run in %s has the mode %s, and this one %s; "+
+			"resume it with the flags that started it", r.dirAsNamed, earlier.Mode, r.Mode)
 	case earlier.Fingerprint != r.plan.Fingerprint:
-		return "", fmt.Errorf("the run in %s had other stages, params or loaded files (its plan is in plan.yaml there); "+
-			"only %s may change", r.dirAsNamed, strings.Join(lang.LooseKeys, ", "))
+		return "", fmt.Errorf("the run in %s had other stages, params or loaded files "+
+			"(its plan is in plan.yaml there); only %s may change", r.dirAsNamed, strings.Join(lang.LooseKeys, ", "))
 	case earlier.Shard != r.Shard:
 		return "", fmt.Errorf("the run in %s is shard %d/%d; resume it as that",
 			r.dirAsNamed, earlier.Shard.Index, earlier.Shard.Count)

@@ -38,7 +38,8 @@ func (r *runner) cleanUpSlots(ctx context.Context, s *lang.Step, layout lang.Lay
 			layouts[t.Group], _ = owner.LayOut(outer) // if it is wrong, it has no such job and the slot stays dirty
 		}
 		if job, slot := layouts[t.Group].Find(t.Job, t.Slot); job != nil && slot != nil {
-			attempt := &sequence{outer: in, scope: job.Enter(outer, slot), budget: in.budget, jobKey: job.Key, dir: t.Dir}
+			scope := job.Enter(outer, slot)
+			attempt := &sequence{outer: in, scope: scope, budget: in.budget, jobKey: job.Key, dir: t.Dir}
 			workers.Go(func() { r.cleanUp(ctx, owner, attempt) })
 		}
 	}

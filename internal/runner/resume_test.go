@@ -53,7 +53,8 @@ func TestAnInterruptedJobStaysOnRecord(t *testing.T) {
 	outcome := b.run(plan.Options{Resume: true, RerunUnmeasured: true})
 	b.ended(outcome, "passed: passed passed")
 	b.did("work 2", "check 2", "reset")
-	if attempts := outcome.Stages[1].Jobs[1].Attempts; len(attempts) != 2 || attempts[0].Status != plan.Interrupted || attempts[1].Dir != "g/2/2" {
+	if attempts := outcome.Stages[1].Jobs[1].Attempts; len(attempts) != 2 ||
+		attempts[0].Status != plan.Interrupted || attempts[1].Dir != "g/2/2" {
 		t.Errorf("the job's attempts are %+v", attempts)
 	}
 }
@@ -64,7 +65,8 @@ func TestResumingFromEveryPointOfTheJournal(t *testing.T) {
 	whole.run(plan.Options{})
 	journal, _ := os.ReadFile(filepath.Join(whole.dir, "run/journal.jsonl"))
 	for cut := 0; cut < len(journal); cut += bytes.IndexByte(journal[cut:], '\n') + 1 {
-		b, kept := newBench(t, serial, "run/journal.jsonl", string(journal[:cut+10]), "run/NO_TRAINING_USE", ""), string(journal[:cut])
+		b, kept := newBench(t, serial, "run/journal.jsonl", string(journal[:cut+10]), "run/NO_TRAINING_USE", ""),
+			string(journal[:cut])
 		if strings.Contains(kept, `"started"`) {
 			b.write("run/mint/token", "mint")
 		}
@@ -86,7 +88,8 @@ func TestAFailedWriteStopsTheRunButNotItsResets(t *testing.T) {
 	b := newBench(t, serial)
 	b.ends["work 2"] = "disk_full"
 	outcome, err := b.try(plan.Options{})
-	if _, unwritten := errors.AsType[*record.WriteError](err); !unwritten || outcome.Status != plan.Interrupted || outcome.Seal != "" {
+	if _, unwritten := errors.AsType[*record.WriteError](err); !unwritten ||
+		outcome.Status != plan.Interrupted || outcome.Seal != "" {
 		t.Fatalf("got %+v, %v", outcome, err)
 	}
 	b.did("mint", "work 1", "check 1", "reset", "work 2", "reset")
@@ -111,7 +114,8 @@ func TestAResumptionMustBeTheSameRun(t *testing.T) {
 	b.write("plan.yaml", strings.NewReplacer("\t", "  ", "cost: 1", "cost: 2").Replace(text))
 	b.refuses(resume, "other stages, params or loaded files")
 
-	b.write("plan.yaml", "# a comment\n"+strings.NewReplacer("\t", "    ", "- id: trial", "-   id: trial\n    calls_per_minute: 1e6").Replace(text))
+	b.write("plan.yaml", "# a comment\n"+strings.NewReplacer("\t", "    ", "- id: trial",
+		"-   id: trial\n    calls_per_minute: 1e6").Replace(text))
 	b.write("run/mint/token", "forged")
 	b.refuses(resume, "mint/token changed")
 	b.write("run/mint/token", "mint")
@@ -149,7 +153,8 @@ stages:
 	b.ends["mint"] = "error"
 	b.run(plan.Options{Mode: plan.DryRun})
 	clear(b.ends)
-	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[2].Message, "cannot know the state of http://127.0.0.1:9")
+	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[2].Message,
+		"cannot know the state of http://127.0.0.1:9")
 	b.did("mint")
 }
 
@@ -182,7 +187,8 @@ stages:
 	b.run(plan.Options{Mode: plan.DryRun, Only: "b"})
 	b.crash(`"started":{"id":"work"`)
 	b.ends["reset sda to snapshot"] = "error"
-	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[0].Message, "1 left: a\nin second/b/1, reset error: broke")
+	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[0].Message,
+		"1 left: a\nin second/b/1, reset error: broke")
 	b.did("reset sda to snapshot")
 
 	clear(b.ends)
@@ -214,7 +220,8 @@ func TestADirtySlotThatWasDroppedIsNamedAndIsNoWork(t *testing.T) {
 	b.ends["reset 1"] = "error"
 	b.run(plan.Options{}, "max_errors", "9")
 	others := []string{"slots", "[{arm: vm, n: 3}, {arm: oci, n: 2}]"}
-	b.says(b.run(resume, others...).Stages[1].Message, `not reset, and no longer among this run's slots: {"arm":"vm","n":1}`)
+	b.says(b.run(resume, others...).Stages[1].Message,
+		`not reset, and no longer among this run's slots: {"arm":"vm","n":1}`)
 	b.worked("b vm", "c vm")
 	if !b.run(resume, others...).Unchanged {
 		t.Error("a second resumption found work")

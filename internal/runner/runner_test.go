@@ -24,8 +24,9 @@ stages:
 
 func TestTheFirstFailureStopsAllButAlways(t *testing.T) {
 	for end, want := range map[string]string{
-		"fail": "failed: failed skipped passed", "error": "failed: error skipped passed", "panic": "failed: error skipped passed",
-		"hang": "failed: error skipped passed", "interrupt": "interrupted: error skipped passed",
+		"fail": "failed: failed skipped passed", "error": "failed: error skipped passed",
+		"panic": "failed: error skipped passed",
+		"hang":  "failed: error skipped passed", "interrupt": "interrupted: error skipped passed",
 	} {
 		t.Run(end, func(t *testing.T) {
 			b := newBench(t, threeStages)
@@ -166,7 +167,8 @@ func TestFoldersAndSlotsAreLocked(t *testing.T) {
 }
 
 func TestEveryFolderIsPrivateAndLabelled(t *testing.T) {
-	b := newBench(t, `stages: [{id: g, matrix: {x: ["../x", "/etc", ".", NO_TRAINING_USE, "a/b", a_b]}, stages: [{uses: mint}]}]`)
+	b := newBench(t,
+		`stages: [{id: g, matrix: {x: ["../x", "/etc", ".", NO_TRAINING_USE, "a/b", a_b]}, stages: [{uses: mint}]}]`)
 	b.ended(b.run(plan.Options{}), "passed: passed")
 	tokens := 0
 	err := filepath.WalkDir(filepath.Join(b.dir, "run"), func(path string, entry fs.DirEntry, err error) error {

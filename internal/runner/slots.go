@@ -60,7 +60,8 @@ func shareOfSlots(l lang.Layout, shard runlog.Shard) ([]*lang.Slot, error) {
 			continue
 		}
 		if len(slots) < shard.Count {
-			return nil, fmt.Errorf("%d shards cannot share %s, since a slot serves one shard; list more, use fewer shards, or say local_slots: true if every machine has its own",
+			return nil, fmt.Errorf("%d shards cannot share %s, since a slot serves one shard; "+
+				"list more, use fewer shards, or say local_slots: true if every machine has its own",
 				shard.Count, strings.TrimSuffix(plain.Count(len(slots), "slot")+" with "+kind, " with "))
 		}
 		for i := shard.Index; i < len(slots); i += shard.Count {

@@ -13,12 +13,15 @@ import (
 )
 
 func valuePlan(value string) string {
-	return "params: {text: {type: string, default: x}}\nx-base: &base {a: 1, b: 2}\nstages:\n- uses: do\n  with:\n    value: " + value + "\n"
+	return "params: {text: {type: string, default: x}}\nx-base: &base {a: 1, b: 2}\nstages:\n- uses: " +
+		"do\n  with:\n    value: " + value + "\n"
 }
 
 var taskFiles = []string{
-	"tasks/a.json", "\ufeff{\"id\": 12345678901234567,\r\n \"n\": 1}", "tasks/b.JSON", `[{"id": "b"}, {"id": "c", "n": 2.5}]`, "tasks/._a.json", "\x00",
-	"lines.jsonl", "\ufeff{\"id\": 1}\r\n\r\n  \r\n{\"id\": 2}", "list.yml", "---\n- {id: 1.10, on: no}\n- {name: 010}\n---\n",
+	"tasks/a.json", "\ufeff{\"id\": 12345678901234567,\r\n \"n\": 1}", "tasks/b.JSON",
+	`[{"id": "b"}, {"id": "c", "n": 2.5}]`, "tasks/._a.json", "\x00",
+	"lines.jsonl", "\ufeff{\"id\": 1}\r\n\r\n  \r\n{\"id\": 2}", "list.yml",
+	"---\n- {id: 1.10, on: no}\n- {name: 010}\n---\n",
 }
 
 func TestValuesMeanWhatTheirAuthorMeant(t *testing.T) {
@@ -82,15 +85,18 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		bomb:                           "with its aliases expanded",
 		"x: &a [*a]":                   "inside the value that it names",
 		strings.Repeat("# x\n", 1<<20): "larger than the limit",
-		valuePlan(strings.Repeat("[", 100) + strings.Repeat("]", 100)):                                     "nested more than 64 deep",
-		valuePlan(`"${{ all(1..400, all(1..400, all(1..400, # > 0))) }}"`):                                 "cannot evaluate",
-		valuePlan(`"${{ let x = 1..400; all(x, all(x, all(x, # > 0))) }}"`):                                "passes the limit",
-		valuePlan(`"${{ ` + doubling + `s49 }}"`):                                                          "passes the limit",
+		valuePlan(strings.Repeat("[", 100) +
+			strings.Repeat("]", 100)): "nested more than 64 deep",
+		valuePlan(`"${{ all(1..400, all(1..400, all(1..400, # > 0))) }}"`):  "cannot evaluate",
+		valuePlan(`"${{ let x = 1..400; all(x, all(x, all(x, # > 0))) }}"`): "passes the limit",
+		valuePlan(`"${{ ` + doubling +
+			`s49 }}"`): "passes the limit",
 		valuePlan(`"${{ toJSON(reduce(1..60, [#acc, #acc], 1)) }}"`):                                       "passes the limit",
 		valuePlan(`"${{ uniq(1..900000) }}"`):                                                              "passes the limit",
 		"stages: [{id: g, repeat: 99999, stages: [{uses: do}]}, {id: h, repeat: 2, stages: [{uses: do}]}]": "the plan passes a limit",
-		"stages:\n" + strings.Repeat("- uses: do\n", 5001):                                                 "the limit is 5000",
-		`stages: [{id: g, matrix: {a: "${{ 1..999 }}", b: "${{ 1..999 }}"}, stages: [{uses: do}]}]`:        "more than 100000 jobs",
+		"stages:\n" +
+			strings.Repeat("- uses: do\n", 5001): "the limit is 5000",
+		`stages: [{id: g, matrix: {a: "${{ 1..999 }}", b: "${{ 1..999 }}"}, stages: [{uses: do}]}]`: "more than 100000 jobs",
 	} {
 		b := newBench(t, text)
 		if _, err := b.load(); err == nil {
@@ -113,7 +119,8 @@ func TestATestThatCouldNeverHoldIsAMistake(t *testing.T) {
 		`load('bad.json')`:    "bad.json: line 1: the JSON ends too early",
 		`map(t.n, #)`:         "it needs a list, not int",
 	} {
-		b := newBench(t, valuePlan(`"${{ let t = load('t.json')[0]; `+test+` }}"`), "t.json", `{"n": 7, "lines": ["7"], "none": null, "yes": true}`, "bad.json", "{")
+		b := newBench(t, valuePlan(`"${{ let t = load('t.json')[0]; `+test+` }}"`), "t.json",
+			`{"n": 7, "lines": ["7"], "none": null, "yes": true}`, "bad.json", "{")
 		_, err := b.load()
 		b.says(fmt.Sprint(err), want)
 	}
@@ -150,7 +157,8 @@ func FuzzLoad(f *testing.F) {
 		_, err := b.load()
 		if problems, _ := errors.AsType[plan.Problems](err); err != nil {
 			for _, problem := range problems {
-				if problem.Line < 1 || problem.Column < 1 || goType.MatchString(problem.Message) && !goType.MatchString(text) || strings.Contains(problem.String(), "\x1b") {
+				if problem.Line < 1 || problem.Column < 1 || goType.MatchString(problem.Message) &&
+					!goType.MatchString(text) || strings.Contains(problem.String(), "\x1b") {
 					t.Errorf("a poor message: %s", problem)
 				}
 			}

@@ -43,7 +43,8 @@ func (f *File) Parse() (*Node, []Mistake) {
 			return nil, f.syntaxMistakes(err)
 		}
 		if next.Content[0].Tag != "!!null" {
-			reader.report(&next, "a second YAML document starts here and would be ignored; remove the `---`, or give it its own file")
+			reader.report(&next,
+				"a second YAML document starts here and would be ignored; remove the `---`, or give it its own file")
 			break
 		}
 	}
@@ -104,9 +105,11 @@ func (r *treeReader) node(raw *yaml.Node, depth int) *measured {
 	result := &measured{Node: &Node{Pos: r.pos(raw)}, values: 1, textBytes: len(raw.Value)}
 	child := func(raw *yaml.Node) *Node {
 		m := r.node(raw, depth+1)
-		result.values, result.textBytes, result.depth = result.values+m.values, result.textBytes+m.textBytes, max(result.depth, m.depth+1)
+		result.values, result.textBytes = result.values+m.values, result.textBytes+m.textBytes
+		result.depth = max(result.depth, m.depth+1)
 		if result.values > maxValues || result.textBytes > maxTextBytes || result.depth > maxDepth {
-			return r.refuse(raw, "with its aliases expanded the file passes a limit: %d values, %d MiB of text or %d levels", maxValues, maxTextBytes>>20, maxDepth).Node
+			return r.refuse(raw, "with its aliases expanded the file passes a limit: "+
+				"%d values, %d MiB of text or %d levels", maxValues, maxTextBytes>>20, maxDepth).Node
 		}
 		return m.Node
 	}
@@ -135,7 +138,8 @@ func (r *treeReader) entries(raw *yaml.Node, child func(*yaml.Node) *Node) []Ent
 		key, value := raw.Content[i], child(raw.Content[i+1])
 		switch first, twice := lineOf[key.Value]; {
 		case key.Kind != yaml.ScalarNode:
-			r.refuse(raw, "a key must be a plain name; an expression is written ${{ ... }}, and text that starts with { needs quotes")
+			r.refuse(raw, "a key must be a plain name; "+
+				"an expression is written ${{ ... }}, and text that starts with { needs quotes")
 		case key.Tag == "!!merge":
 			merged = append(merged, r.merge(key, value)...)
 		case twice:

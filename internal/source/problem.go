@@ -29,8 +29,10 @@ func (p Problem) String() string {
 	caret := min(max(p.Column-1, 0), len(line))
 	before := plain.Line(string(line[max(caret-reach, 0):caret]))
 	number := fmt.Sprintf("%4d", p.Line)
-	return fmt.Sprintf("%s:%d:%d: %s\n%s | %s%s\n%s | %s^", plain.Line(p.File), p.Line, p.Column, plain.Short(p.Message, 1000),
-		number, before, plain.Short(string(line[caret:]), reach), strings.Repeat(" ", len(number)), strings.Repeat(" ", len([]rune(before))))
+	return fmt.Sprintf("%s:%d:%d: %s\n%s | %s%s\n%s | %s^",
+		plain.Line(p.File), p.Line, p.Column, plain.Short(p.Message, 1000),
+		number, before, plain.Short(string(line[caret:]), reach), strings.Repeat(" ", len(number)),
+		strings.Repeat(" ", len([]rune(before))))
 }
 
 // Problems is every mistake in a file, in its order.

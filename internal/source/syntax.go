@@ -27,14 +27,21 @@ var slips = []struct {
 	remedy string
 }{
 	{regexp.MustCompile(`^ *(\t)`), false, "YAML is indented with spaces; replace this tab"},
-	{regexp.MustCompile(`(\$\{\{)`), true, `quote this expression, as in "${{ ... }}": YAML cannot read one that is inside [ ] or { }, or that holds ": "`},
-	{regexp.MustCompile(`^[- ]*\w+: +("[^"]*"|'[^']*') *[^ #]`), true, "YAML ends a value at its closing quote; put the whole value in quotes of the other kind"},
-	{regexp.MustCompile(`^[- ]*\w+: +[^"'\[{ ][^#]*?(:)(?: |$)`), true, `YAML reads ": " as the start of a map; put the whole value in quotes`},
-	{regexp.MustCompile("^[- ]*\\w+: +([*@`%!])"), true, "YAML gives this first character a meaning; put the whole value in quotes"},
-	{regexp.MustCompile(`"[^"]*?(\\)[^"\\nt]`), false, "in double quotes a backslash starts an escape; use single quotes"},
+	{regexp.MustCompile(`(\$\{\{)`), true,
+		`quote this expression, as in "${{ ... }}": ` +
+			`YAML cannot read one that is inside [ ] or { }, or that holds ": "`},
+	{regexp.MustCompile(`^[- ]*\w+: +("[^"]*"|'[^']*') *[^ #]`), true,
+		"YAML ends a value at its closing quote; put the whole value in quotes of the other kind"},
+	{regexp.MustCompile(`^[- ]*\w+: +[^"'\[{ ][^#]*?(:)(?: |$)`), true,
+		`YAML reads ": " as the start of a map; put the whole value in quotes`},
+	{regexp.MustCompile("^[- ]*\\w+: +([*@`%!])"), true,
+		"YAML gives this first character a meaning; put the whole value in quotes"},
+	{regexp.MustCompile(`"[^"]*?(\\)[^"\\nt]`), false,
+		"in double quotes a backslash starts an escape; use single quotes"},
 }
 
-// syntaxMistakes says where the file is not YAML. A line with a usual slip is set aside, so that the next one is found too.
+// syntaxMistakes says where the file is not YAML.
+// A line with a usual slip is set aside, so that the next one is found too.
 func (f *File) syntaxMistakes(err error) (found []Mistake) {
 	if !utf8.Valid(f.Data) {
 		return []Mistake{f.encodingMistake()}
@@ -77,11 +84,13 @@ func (f *File) syntaxMistake(err error) (mistake Mistake, slip bool) {
 	})
 	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
 		before, _, _ := strings.Cut(f.Line(line), "*"+anchor[1])
-		return Mistake{Pos{f, line, utf8.RuneCountInString(before) + 1}, "no anchor &" + anchor[1] + " stands before this alias; if it is text, put it in quotes"}, false
+		return Mistake{Pos{f, line, utf8.RuneCountInString(before) + 1}, "no anchor &" +
+			anchor[1] + " stands before this alias; if it is text, put it in quotes"}, false
 	}
 	for number := line; number >= max(line-1, 1); number-- {
 		if before, _, found := strings.Cut(f.Line(number), ":\u00a0"); found {
-			return Mistake{Pos{f, number, utf8.RuneCountInString(before) + 2}, "this is a no-break space, as text copied from a web page has; type an ordinary one"}, false
+			return Mistake{Pos{f, number, utf8.RuneCountInString(before) + 2},
+				"this is a no-break space, as text copied from a web page has; type an ordinary one"}, false
 		}
 	}
 	if mistake, found := f.slipOn(line); found {
@@ -89,7 +98,8 @@ func (f *File) syntaxMistake(err error) (mistake Mistake, slip bool) {
 	}
 	text := f.Line(line)
 	indent := len(text) - len(strings.TrimLeft(text, " "))
-	return Mistake{Pos{f, line, indent + 1}, "this is not valid YAML (" + cause + "); check the indentation, brackets and quotes here and on the line above"}, false
+	return Mistake{Pos{f, line, indent + 1}, "this is not valid YAML (" + cause +
+		"); check the indentation, brackets and quotes here and on the line above"}, false
 }
 
 func (f *File) slipOn(number int) (Mistake, bool) {

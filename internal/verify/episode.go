@@ -16,7 +16,7 @@ import (
 	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
-// checkEpisode replays an episode, and holds to it all that follows from it: its files, its result and its validations.
+// checkEpisode replays an episode, and checks all that follows from it: its files, its result and its validations.
 func (a *audit) checkEpisode(ctx context.Context, result runlog.Result) (int, error) {
 	if absent, err := a.absent(result, episode.JournalFile); absent {
 		return 0, cmp.Or(err, a.noRecord(result, episode.RecordFile))
@@ -41,7 +41,8 @@ func (a *audit) checkEpisode(ctx context.Context, result runlog.Result) (int, er
 	checkers, err := a.checkDerived(result, history, whole)
 	if err == nil && whole {
 		derived := history.Record()
-		err = cmp.Or(sameOutputs(a, result, builtin.EpisodeOutputsOf(derived)), sameSpend(result, derived.Bill), sameStatus(result, derived.Ending))
+		err = cmp.Or(sameOutputs(a, result, builtin.EpisodeOutputsOf(derived)),
+			sameSpend(result, derived.Bill), sameStatus(result, derived.Ending))
 	}
 	for _, taker := range a.takers[path.Join(result.Dir, episode.BundleDir)] {
 		if err == nil && taker.Uses == builtin.ValidateStage {
@@ -51,7 +52,7 @@ func (a *audit) checkEpisode(ctx context.Context, result runlog.Result) (int, er
 	return len(history.Steps), err
 }
 
-// checkUnlocked holds an episode to the preflight that its stage took, if that is in this run.
+// checkUnlocked compares an episode with the preflight that its stage took, if that is in this run.
 func (a *audit) checkUnlocked(result runlog.Result, history *episode.History) error {
 	taken := result.Handles["preflight"]
 	switch {
@@ -83,7 +84,8 @@ func byName(checkers []checker) map[string]episode.Verdict {
 	return verdicts
 }
 
-// checkDerived compares the episode's files with those that its journal and checkers give. It returns those checkers in their order.
+// checkDerived compares the episode's files with those that its journal and checkers give.
+// It returns those checkers in their order.
 func (a *audit) checkDerived(result runlog.Result, history *episode.History, whole bool) ([]checker, error) {
 	var all, finished []checker
 	for _, taker := range a.takers[result.Dir] {

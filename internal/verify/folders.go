@@ -33,21 +33,24 @@ func (a *audit) checkFolders() error {
 			errs = append(errs, fmt.Errorf("%s: its %s is missing or changed", dir, record.NoTrainingFile))
 		}
 		if !owned[dir] && dir != "." && !a.ofEpisode(dir) {
-			errs = append(errs, fmt.Errorf("%s: it holds a record, but is the folder of no stage in %s", dir, runlog.RunFile))
+			errs = append(errs, fmt.Errorf("%s: it holds a record, but is the folder of no stage in %s",
+				dir, runlog.RunFile))
 		}
 	}
 	return errors.Join(errs...)
 }
 
 func (a *audit) hasRecord(dir string) bool {
-	records := []string{builtin.IdentityFile, contract.FileName, preflight.FileName, episode.RecordFile, episode.VerdictFile, trace.RecordFile}
+	records := []string{builtin.IdentityFile, contract.FileName, preflight.FileName,
+		episode.RecordFile, episode.VerdictFile, trace.RecordFile}
 	return slices.ContainsFunc(records, func(name string) bool { return a.run.Has(dir, name) })
 }
 
 // ofEpisode says that dir holds the screenshots or the bundle of an episode.
 func (a *audit) ofEpisode(dir string) bool {
 	name := path.Base(dir)
-	return (name == episode.ScreenshotsDir || name == episode.BundleDir) && a.run.Has(path.Dir(dir), episode.JournalFile)
+	return (name == episode.ScreenshotsDir || name == episode.BundleDir) &&
+		a.run.Has(path.Dir(dir), episode.JournalFile)
 }
 
 // maxReadBytes is far above the largest record, which is the traj.jsonl of the longest episode.
@@ -72,7 +75,7 @@ func (a *audit) noOthers(dir, folder string, given iter.Seq[string]) error {
 	return nil
 }
 
-// sameFiles holds files to the digests that the journal gives for them.
+// sameFiles compares files with the digests that the journal gives for them.
 func (a *audit) sameFiles(dir string, digests map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(digests)) {
 		if !a.run.Has(dir, name) {
@@ -84,7 +87,7 @@ func (a *audit) sameFiles(dir string, digests map[string]string) error {
 	return nil
 }
 
-// sameRecord holds a file to the bytes that were derived for it, but for the wording of its prose.
+// sameRecord compares a file with the bytes that were derived for it, but for the wording of its prose.
 func (a *audit) sameRecord(dir, name string, derived []byte, prose ...string) error {
 	err := a.sameFiles(dir, map[string]string{name: record.Digest(derived)})
 	if err != nil && len(prose) > 0 {

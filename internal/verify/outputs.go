@@ -59,7 +59,8 @@ func (a *audit) sameOutput(result runlog.Result, name string, value any) error {
 
 func sameSpend(result runlog.Result, bill episode.Bill) error {
 	if math.Abs(result.SpentUSD-bill.ChargedUSD) > 1e-6 {
-		return fmt.Errorf("%s says that it spent $%g, but its journal gives $%g", runlog.RunFile, result.SpentUSD, bill.ChargedUSD)
+		return fmt.Errorf("%s says that it spent $%g, but its journal gives $%g",
+			runlog.RunFile, result.SpentUSD, bill.ChargedUSD)
 	}
 	return nil
 }

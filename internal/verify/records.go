@@ -61,7 +61,8 @@ func (a *audit) checkContract(result runlog.Result) error {
 	switch {
 	case err != nil || !concluded(result):
 		return err
-	case file.Mock != a.run.Mock && (file.Mock || a.run.Mode != runlog.Real): // a contract may be frozen before STS shows the endpoint to be the mock
+	// A contract may be frozen before STS shows the endpoint to be the mock.
+	case file.Mock != a.run.Mock && (file.Mock || a.run.Mode != runlog.Real):
 		return errOtherMode
 	}
 	return sameOutputs(a, result, builtin.FreezeOutputs{Hash: file.Hash})
@@ -88,7 +89,8 @@ func (a *audit) checkPreflight(result runlog.Result) (int, error) {
 	case result.Status == runlog.Passed && !derived.Passed:
 		return derived.Calls, errors.New("the stage passed, but its preflight did not")
 	}
-	return derived.Calls, cmp.Or(sameOutputs(a, result, builtin.PreflightOutputsOf(derived)), sameSpend(result, derived.Bill))
+	outputs := builtin.PreflightOutputsOf(derived)
+	return derived.Calls, cmp.Or(sameOutputs(a, result, outputs), sameSpend(result, derived.Bill))
 }
 
 // noRecord refuses a derived record, or outputs, with no journal behind them.
@@ -96,12 +98,13 @@ func (a *audit) noRecord(result runlog.Result, name string) error {
 	if a.run.Has(result.Dir, name) {
 		return fmt.Errorf("%s has no finished journal behind it", name)
 	} else if len(result.Outputs) > 0 || result.SpentUSD > 0 && !result.CutOff {
-		return fmt.Errorf("%s gives its outputs or its spend, but there is no finished journal behind them", runlog.RunFile)
+		return fmt.Errorf("%s gives its outputs or its spend, but there is no finished journal behind them",
+			runlog.RunFile)
 	}
 	return nil
 }
 
-// checkHistory holds a journal to its images, its caller and the contract that its stage took.
+// checkHistory compares a journal with its images, its caller and the contract that its stage took.
 func (a *audit) checkHistory(result runlog.Result, history *episode.History) error {
 	if history.Hash == "" {
 		return nil // it was cut off before its first entry

@@ -18,7 +18,7 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
-// checkValidationOutputs holds a result to its validation.json, wherever the bundle is.
+// checkValidationOutputs compares a result with its validation.json, wherever the bundle is.
 func (a *audit) checkValidationOutputs(result runlog.Result) error {
 	if absent, err := a.absent(result, trace.RecordFile); absent {
 		return err
@@ -43,7 +43,9 @@ func (a *audit) checkValidationOutputs(result runlog.Result) error {
 }
 
 // checkValidation validates an episode's bundle again, as it was when the stage saw it.
-func (a *audit) checkValidation(ctx context.Context, result runlog.Result, history *episode.History, checkers []checker) error {
+func (a *audit) checkValidation(
+	ctx context.Context, result runlog.Result, history *episode.History, checkers []checker,
+) error {
 	if !a.run.Has(result.Dir, trace.RecordFile) {
 		return nil
 	}
@@ -54,8 +56,8 @@ func (a *audit) checkValidation(ctx context.Context, result runlog.Result, histo
 	}
 	derived, err := trace.Validate(ctx, a.run.Path(result.Handles["bundle"]))
 	// A checker that came later has added its row since.
-	for ; err == nil && derived.Fingerprint != stored.Fingerprint && len(checkers) > 0; checkers = checkers[:len(checkers)-1] {
-		derived, err = validateWith(ctx, history, checkers[:len(checkers)-1])
+	for n := len(checkers) - 1; n >= 0 && err == nil && derived.Fingerprint != stored.Fingerprint; n-- {
+		derived, err = validateWith(ctx, history, checkers[:n])
 	}
 	if err != nil {
 		return err

@@ -13,7 +13,8 @@ import (
 	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
-// checkVerdict holds a checker's record to its result and to what its command printed. Its row in the bundle is checked with the episode.
+// checkVerdict compares a checker's record with its result and with what its command printed.
+// Its row in the bundle is checked with the episode.
 func (a *audit) checkVerdict(result runlog.Result) error {
 	if absent, err := a.absent(result, episode.VerdictFile); absent {
 		return err
@@ -22,7 +23,8 @@ func (a *audit) checkVerdict(result runlog.Result) error {
 	switch {
 	case err != nil || cutShort(result):
 		return err
-	case verdict.Mock != a.run.Mock && !verdict.Control: // a control may come before STS shows the endpoint to be the mock
+	// A control may come before STS shows the endpoint to be the mock.
+	case verdict.Mock != a.run.Mock && !verdict.Control:
 		return errOtherMode
 	case verdict.Control && verdict.Passed && result.Status != runlog.Error:
 		return errors.New("its control found the task already solved, but the stage is no error")
@@ -69,7 +71,8 @@ func (a *audit) verdictFromStdout(result runlog.Result, verdict episode.Verdict)
 	})
 	switch {
 	case i < 0:
-		return episode.Verdict{}, fmt.Errorf("the passes_when in its %s is not the one in %s", episode.VerdictFile, runlog.CopyFile)
+		return episode.Verdict{}, fmt.Errorf("the passes_when in its %s is not the one in %s",
+			episode.VerdictFile, runlog.CopyFile)
 	case verdict.PassesWhen == "":
 		return builtin.ParseVerdict(stdout)
 	}
@@ -77,7 +80,9 @@ func (a *audit) verdictFromStdout(result runlog.Result, verdict episode.Verdict)
 	if err != nil {
 		passed = verdict.Passed
 	}
-	return episode.Verdict{Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: string(stdout)}, nil
+	return episode.Verdict{
+		Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: string(stdout),
+	}, nil
 }
 
 func withoutLayout(condition string) string { return strings.Join(strings.Fields(condition), " ") }

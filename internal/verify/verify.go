@@ -62,8 +62,8 @@ func open(dir, keptSeal string) (*runs.Folder, error) {
 	case !run.Sealed():
 		err = record.ErrUnsealed
 	case keptSeal != "" && !strings.EqualFold(keptSeal, run.Seal):
-		err = fmt.Errorf("the folder's seal is %s, not the one given; it is another run, or was changed or resumed since",
-			run.Seal)
+		err = fmt.Errorf("the folder's seal is %s, not the one given; "+
+			"it is another run, or was changed or resumed since", run.Seal)
 	}
 	return run, err
 }

@@ -41,7 +41,8 @@ stages:
 `
 
 // wrongClick makes the checker say no.
-const wrongClick = "turns: [{actions: [{action: left_click, coordinate: [11, 222]}, {action: key, text: F2}]}, {text: Renamed.}]"
+const wrongClick = "turns: [{actions: [{action: left_click, coordinate: [11, 222]}, {action: key, text: " +
+	"F2}]}, {text: Renamed.}]"
 
 // forger holds an honest run.
 type forger struct {
@@ -134,14 +135,17 @@ func TestVerifyFindsAForgeryWhoseSumsWereRedone(t *testing.T) {
 		{"the recorded script", f.everywhere(".", "click(11, 222", "click(280, 110")},
 		{"request 2, rebuilt", f.everywhere(".", "click(11, 222", "click(12, 222", "[11,222]", "[12,222]")},
 		{"the recorded verdicts", f.everywhere(".", `"allow"`, `"block"`)},
-		{"does not match its hash", f.everywhere(".", `"effort": "max"`, `"effort": "low"`, `"effort":"max"`, `"effort":"low"`)},
+		{"does not match its hash",
+			f.everywhere(".", `"effort": "max"`, `"effort": "low"`, `"effort":"max"`, `"effort":"low"`)},
 		{"request 1, rebuilt", f.everywhere(".", "Rename drafts.", "Do nothing.")},
-		{"task_outcomes.json", f.everywhere(".", `"passed": false`, `"passed": true`, `"passed":false`, `"passed":true`)},
+		{"task_outcomes.json",
+			f.everywhere(".", `"passed": false`, `"passed": true`, `"passed":false`, `"passed":true`)},
 		{"gives its passed as", f.everywhere("checker_hook", `"passed": false`, `"passed": true`)},
 		{"run.json", f.everywhere("run.json", `"passed": false`, `"passed": true`)},
 		{"whether the endpoint was the mock", f.everywhere("caller_identity", `"mock": true`, `"mock": false`)},
 		{"what the checker printed", map[string][]byte{"checker_hook/stdout.txt": []byte("final\n")}},
-		{"what the checker printed", f.everywhere(".", `"passed": false`, `"passed": true`, `"passed":false`, `"passed":true`, `"score": 0`, `"score": 1`, `"score":0`, `"score":1`)},
+		{"what the checker printed", f.everywhere(".", `"passed": false`, `"passed": true`,
+			`"passed":false`, `"passed":true`, `"score": 0`, `"score": 1`, `"score":0`, `"score":1`)},
 		{"is not the one in plan.yaml", f.everywhere("checker_hook", `in lines`, `not in lines`)},
 		{"what the checker printed", f.everywhere("checker_hook", `"guest"`, `"host"`)},
 		{"another episode", f.everywhere("checker_hook", `"episode_id": "`, `"episode_id": "x`)},

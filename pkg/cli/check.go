@@ -81,7 +81,8 @@ func (a *app) printChecked(result checked, format string) {
 		fmt.Fprintf(a.stdout, "%s: ok; %s\n", plain.Line(result.Plan), describeForecast(*result.Forecast))
 	case format == formatGitHub:
 		for _, problem := range result.Problems {
-			printAnnotation(a.stdout, plan.Note{File: problem.File, Line: problem.Line, Title: "mistake in the plan", Message: problem.Message})
+			printAnnotation(a.stdout, plan.Note{File: problem.File, Line: problem.Line,
+				Title: "mistake in the plan", Message: problem.Message})
 		}
 	default:
 		fmt.Fprintln(a.stdout, result.Problems)

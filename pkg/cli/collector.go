@@ -6,7 +6,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-// collectBy keeps input near a limit within 1 GB: past this the collector works at once, and does not wait for the heap to double.
+// collectBy keeps input near a limit within 1 GB: past this the collector works at once, and does
+// not wait for the heap to double.
 const collectBy = 850 << 20
 
 func boundHeap() { debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), collectBy)) }

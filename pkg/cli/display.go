@@ -15,7 +15,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-// display shows a run as it happens: a line for each stage, step and job, and on a terminal a group's progress in one line that is redrawn.
+// display shows a run as it happens: a line for each stage, step and job, and on a terminal a
+// group's progress in one line that is redrawn.
 type display struct {
 	*app
 	plan    *plan.Plan
@@ -114,7 +115,8 @@ func (d *display) GroupStarted(tally plan.Tally) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.began, d.atStart = time.Now(), tally
-	d.print(d.stderr, "%11s%s: %s to run on %s", "", tally.Group, plain.Count(tally.Total-tally.Done, "job"), plain.Count(tally.Slots, "slot"))
+	d.print(d.stderr, "%11s%s: %s to run on %s",
+		"", tally.Group, plain.Count(tally.Total-tally.Done, "job"), plain.Count(tally.Slots, "slot"))
 	d.setStatus(fmt.Sprintf("%11s%s", "", d.progress(tally)))
 }
 

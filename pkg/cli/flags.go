@@ -30,7 +30,8 @@ const (
 func formatFlag(command *cobra.Command, others ...string) *format {
 	f := &format{formatText, append([]string{formatText}, others...)}
 	command.Flags().Var(f, "format", "how to print the results: "+strings.Join(f.choices, ", "))
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(f.choices, cobra.ShellCompDirectiveNoFileComp)) // the flag is new
+	_ = command.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions(f.choices, cobra.ShellCompDirectiveNoFileComp)) // the flag is new
 	return f
 }
 

@@ -13,8 +13,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-// verdict is one result for a CI system: a stage, a job or a bundle.
-type verdict struct {
+// ciResult is one result for a CI system: a stage, a job or a bundle.
+type ciResult struct {
 	Name    string
 	Status  plan.Status
 	Message string
@@ -23,7 +23,7 @@ type verdict struct {
 	Notes []plan.Note
 }
 
-func (v verdict) bad() bool { return v.Status.Stops() || v.Status == plan.Interrupted }
+func (v ciResult) bad() bool { return v.Status.Stops() || v.Status == plan.Interrupted }
 
 func printJSON[T any](w io.Writer, value T) error {
 	data, err := record.Encode(value)
@@ -41,10 +41,10 @@ var (
 	githubProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-// printGitHub prints an annotation for each note, or else for each verdict that is bad.
-func printGitHub(w io.Writer, verdicts []verdict) {
+// printGitHub prints an annotation for each note, or else for each result that is bad.
+func printGitHub(w io.Writer, results []ciResult) {
 	seen := map[plan.Note]bool{}
-	for _, v := range verdicts {
+	for _, v := range results {
 		notes := v.Notes
 		if len(notes) == 0 && v.bad() {
 			notes = []plan.Note{{Title: v.Name + " " + string(v.Status), Message: v.Message}}
@@ -66,7 +66,8 @@ func printAnnotation(w io.Writer, note plan.Note) {
 	if note.Line > 0 {
 		place += fmt.Sprintf("line=%d,", note.Line)
 	}
-	fmt.Fprintf(w, "::error %stitle=%s::%s\n", place, githubProperty.Replace(plain.Line(note.Title)), githubData.Replace(plain.Line(note.Message)))
+	fmt.Fprintf(w, "::error %stitle=%s::%s\n",
+		place, githubProperty.Replace(plain.Line(note.Title)), githubData.Replace(plain.Line(note.Message)))
 }
 
 // inRepository gives a path relative to the root of its git checkout, or else to the working directory.
@@ -112,10 +113,10 @@ type junitDetail struct {
 	Text    string `xml:",chardata"`
 }
 
-// printJUnit prints the verdicts as one test suite.
-func printJUnit(w io.Writer, name string, verdicts []verdict) error {
-	suite := junitSuite{Name: name, Tests: len(verdicts)}
-	for _, v := range verdicts {
+// printJUnit prints the results as one test suite.
+func printJUnit(w io.Writer, name string, results []ciResult) error {
+	suite := junitSuite{Name: name, Tests: len(results)}
+	for _, v := range results {
 		test := junitCase{Name: v.Name, Class: name, Time: fmt.Sprintf("%.3f", v.Seconds)}
 		detail := &junitDetail{Message: v.Message}
 		for _, note := range v.Notes {

@@ -38,7 +38,8 @@ func initCommand(app *app) *cobra.Command {
 				}
 			}
 			fmt.Fprintf(app.stdout, "Wrote %s under plans/ and fixtures/. Next:\n  cuaplan run %s --dry-run\n",
-				plain.Count(len(files), "file"), plain.Line(shellWord(filepath.Join(dir, "plans", "rename-folder.yaml"))))
+				plain.Count(len(files), "file"),
+				plain.Line(shellWord(filepath.Join(dir, "plans", "rename-folder.yaml"))))
 			return nil
 		},
 	}
@@ -71,7 +72,8 @@ func dropPresent(dir string, files map[string][]byte) error {
 		}
 	}
 	if len(differing) > 0 {
-		return fmt.Errorf("nothing was written, because %s already has other content in %s; name an empty folder", dir, plain.List(differing))
+		return fmt.Errorf("nothing was written, because %s already has other content in %s; name an empty folder",
+			dir, plain.List(differing))
 	}
 	return nil
 }

@@ -25,7 +25,8 @@ Several folders are the shards of one run. A job that was not measured is never 
 	flags := command.Flags()
 	out := flags.String("out", "", "a new or empty `DIR` for the report")
 	flags.StringVar(&options.By, "by", "", "the matrix `KEY` whose values are compared (default arm)")
-	flags.StringVar(&options.Task, "task", "", "the matrix `KEY` whose values are the tasks, each of which counts once (default task)")
+	flags.StringVar(&options.Task, "task", "",
+		"the matrix `KEY` whose values are the tasks, each of which counts once (default task)")
 	flags.Float64Var(&options.Margin, "margin", 0.05, "arms whose pass rates differ by less than `P` are equivalent")
 	_ = command.MarkFlagRequired("out") // it fails only for a flag that does not exist
 	format := formatFlag(command, formatJSON)
@@ -40,7 +41,8 @@ Several folders are the shards of one run. A job that was not measured is never 
 			return printJSON(app.stdout, result)
 		}
 		fmt.Fprint(app.stdout, result.Table())
-		fmt.Fprintf(app.stderr, "Open %s to step through the episodes.\n", plain.Line(filepath.Join(*out, report.PageFile)))
+		fmt.Fprintf(app.stderr, "Open %s to step through the episodes.\n",
+			plain.Line(filepath.Join(*out, report.PageFile)))
 		return nil
 	}
 	return command

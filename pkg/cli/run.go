@@ -34,7 +34,9 @@ func runCommand(app *app) *cobra.Command {
   cuaplan run plans/vm-vs-oci.yaml --resume --rerun-unmeasured --out runs/night`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completePlans,
-		RunE:              func(command *cobra.Command, args []string) error { return app.run(command.Context(), args[0], f) },
+		RunE: func(command *cobra.Command, args []string) error {
+			return app.run(command.Context(), args[0], f)
+		},
 	}
 	f.set, f.format = setFlag(command), formatFlag(command, formatJSON, formatGitHub, formatJUnit)
 	flags := command.Flags()
@@ -43,7 +45,8 @@ func runCommand(app *app) *cobra.Command {
 	flags.BoolVar(&f.mockModel, "mock-model", false, "use the mock model with real slots and real commands")
 	flags.StringVar(&f.scenario, "scenario", "", "a `FILE` with the mock's turns, screenshots and faults")
 	flags.BoolVar(&f.Resume, "resume", false, "go on with the run in --out")
-	flags.BoolVar(&f.RerunUnmeasured, "rerun-unmeasured", false, "resume, and give each job that was not measured a new attempt")
+	flags.BoolVar(&f.RerunUnmeasured, "rerun-unmeasured", false,
+		"resume, and give each job that was not measured a new attempt")
 	flags.StringVar(&f.Only, "only", "", "run one `JOB` of a group")
 	flags.Var((*shard)(&f.Shard), "shard", "run one of N shares of the jobs; I counts from 0")
 	return command
@@ -111,10 +114,11 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 		return usageError{err}
 	}
 	if err != nil {
-		err = fmt.Errorf("%w\nThe run stopped and is not sealed. Once %s can be written, go on with --resume --out %[2]s", err, outcome.Dir)
+		err = fmt.Errorf("%w\nThe run stopped and is not sealed. Once %s can be written, "+
+			"go on with --resume --out %[2]s", err, outcome.Dir)
 	}
 	if outcome.Status != "" {
-		err = errors.Join(err, display.conclude(outcome, path))
+		err = errors.Join(err, display.printEnd(outcome, path))
 	}
 	if err == nil && outcome.Status != plan.Passed {
 		return errFailed

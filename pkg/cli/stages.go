@@ -28,7 +28,8 @@ func stagesCommand(app *app) *cobra.Command {
 		stages := app.stages
 		if len(args) > 0 {
 			if stages = (plan.Registry{app.stages.Find(args[0])}); stages[0] == nil {
-				return usageError{fmt.Errorf("there is no stage %q; %s", args[0], plain.Suggest(args[0], app.stages.Names()))}
+				return usageError{fmt.Errorf("there is no stage %q; %s",
+					args[0], plain.Suggest(args[0], app.stages.Names()))}
 			}
 		}
 		if format.name == formatMarkdown {
@@ -69,7 +70,8 @@ func fieldRows(fields []plan.Field, prefix string) (rows [][3]string) {
 		} else if field.Default != "" {
 			about = append(about, "Default: "+strings.TrimSuffix(field.Default, ".")+".")
 		}
-		rows = append(rows, [3]string{prefix + field.Name, field.TypeName(), strings.TrimSpace(strings.Join(about, " "))})
+		rows = append(rows,
+			[3]string{prefix + field.Name, field.TypeName(), strings.TrimSpace(strings.Join(about, " "))})
 		rows = append(rows, fieldRows(field.Fields(), prefix+field.Name+".")...)
 	}
 	return rows
@@ -81,7 +83,8 @@ type fieldTable struct {
 }
 
 func fieldTables(stage *plan.Stage) (tables []fieldTable) {
-	for _, table := range []fieldTable{{"Input", fieldRows(stage.Inputs, "")}, {"Output", fieldRows(stage.Outputs, "")}} {
+	inputs, outputs := fieldRows(stage.Inputs, ""), fieldRows(stage.Outputs, "")
+	for _, table := range []fieldTable{{"Input", inputs}, {"Output", outputs}} {
 		if len(table.rows) > 0 {
 			tables = append(tables, table)
 		}
@@ -101,7 +104,8 @@ func printStage(w io.Writer, stage *plan.Stage) {
 
 func printReference(w io.Writer, stages plan.Registry) {
 	fmt.Fprint(w, "# Stages\n\nThis page is the output of `cuaplan stages --format markdown`. ",
-		"A handle input that a plan leaves out is bound to the one earlier output of its type; see [the plan language](plans.md#handles).\n")
+		"A handle input that a plan leaves out is bound to the one earlier output of its type; "+
+			"see [the plan language](plans.md#handles).\n")
 	for _, stage := range stages {
 		fmt.Fprintf(w, "\n## %s\n\n%s\n", stage.Name, stage.Summary)
 		for _, table := range fieldTables(stage) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
@@ -14,8 +13,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-// conclude prints how a run ended, in the format that was asked for.
-func (d *display) conclude(outcome plan.Outcome, planPath string) error {
+// printEnd prints how a run ended, in the format that was asked for.
+func (d *display) printEnd(outcome plan.Outcome, planPath string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.setStatus("")
@@ -35,9 +34,9 @@ func (d *display) conclude(outcome plan.Outcome, planPath string) error {
 			Forecast plan.Forecast `json:"forecast"`
 		}{outcome.Run, outcome.Dir, outcome.Seal, d.plan.Forecast})
 	case formatGitHub:
-		printGitHub(d.stdout, d.verdicts(outcome.Run, planPath))
+		printGitHub(d.stdout, d.ciResults(outcome.Run, planPath))
 	case formatJUnit:
-		return printJUnit(d.stdout, outcome.Name+mockMark(outcome.Run), d.verdicts(outcome.Run, ""))
+		return printJUnit(d.stdout, outcome.Name+mockMark(outcome.Run), d.ciResults(outcome.Run, ""))
 	}
 	return nil
 }
@@ -115,19 +114,25 @@ func (d *display) nextSteps(run plan.Outcome) (steps []string) {
 	}
 	switch {
 	case run.Blocked && unmeasured+unstarted > 0:
-		steps = append(steps, "a resumed run would not get past the stage that stopped this one: fix the cause and start a new run")
+		steps = append(steps,
+			"a resumed run would not get past the stage that stopped this one: fix the cause and start a new run")
 	case unmeasured > 0:
-		steps = append(steps, fmt.Sprintf("%s not measured, %d not started: repeat this command with --resume --rerun-unmeasured --out %s", plain.Count(unmeasured, "job"), unstarted, dir))
+		steps = append(steps, fmt.Sprintf("%s not measured, %d not started: "+
+			"repeat this command with --resume --rerun-unmeasured --out %s",
+			plain.Count(unmeasured, "job"), unstarted, dir))
 	case unstarted > 0 && d.options.Only != "":
-		steps = append(steps, fmt.Sprintf("%s not started: repeat this command without --only, and with --resume --out %s", plain.Count(unstarted, "job"), dir))
+		steps = append(steps, fmt.Sprintf("%s not started: "+
+			"repeat this command without --only, and with --resume --out %s", plain.Count(unstarted, "job"), dir))
 	case unstarted > 0:
-		steps = append(steps, fmt.Sprintf("%s not started: repeat this command with --resume --out %s", plain.Count(unstarted, "job"), dir))
+		steps = append(steps, fmt.Sprintf("%s not started: repeat this command with --resume --out %s",
+			plain.Count(unstarted, "job"), dir))
 	}
 	if episode != "" && !grouped {
 		steps = append(steps, "cuaplan show "+shellWord(filepath.Join(run.Dir, episode)))
 	}
 	if episode != "" {
-		steps = append(steps, fmt.Sprintf("cuaplan report %s --out %s", dir, shellWord(filepath.Clean(run.Dir)+"-report")))
+		steps = append(steps, fmt.Sprintf("cuaplan report %s --out %s",
+			dir, shellWord(filepath.Clean(run.Dir)+"-report")))
 	}
 	return append(steps, "cuaplan verify "+dir)
 }
@@ -141,17 +146,21 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// verdicts lists the stages and this shard's jobs. With a planPath, one that has no notes is noted at its line of the plan.
-func (d *display) verdicts(run plan.Run, planPath string) (all []verdict) {
+// ciResults lists the stages and this shard's jobs.
+// With a planPath, one that has no notes is noted at its line of the plan.
+func (d *display) ciResults(run plan.Run, planPath string) (all []ciResult) {
 	lines := d.plan.Lines()
 	for _, stage := range run.Stages {
-		own := []verdict{{stage.ID, stage.Status, stage.Message, stage.Seconds, stage.Notes}}
-		for _, job := range slices.DeleteFunc(slices.Clone(stage.Jobs), func(job plan.Job) bool { return job.Shard != run.Shard.Index }) {
-			own = append(own, jobVerdict(stage.ID, job))
+		own := []ciResult{{stage.ID, stage.Status, stage.Message, stage.Seconds, stage.Notes}}
+		for _, job := range stage.Jobs {
+			if job.Shard == run.Shard.Index {
+				own = append(own, jobResult(stage.ID, job))
+			}
 		}
 		for i, v := range own {
 			if v.bad() && len(v.Notes) == 0 && planPath != "" {
-				own[i].Notes = []plan.Note{{File: planPath, Line: lines[stage.ID], Title: v.Name + " " + string(v.Status) + mockMark(run), Message: v.Message}}
+				title := v.Name + " " + string(v.Status) + mockMark(run)
+				own[i].Notes = []plan.Note{{File: planPath, Line: lines[stage.ID], Title: title, Message: v.Message}}
 			}
 		}
 		all = append(all, own...)
@@ -159,8 +168,8 @@ func (d *display) verdicts(run plan.Run, planPath string) (all []verdict) {
 	return all
 }
 
-func jobVerdict(group string, job plan.Job) verdict {
-	v := verdict{Name: group + "/" + job.Key, Status: plan.Skipped, Message: "not started"}
+func jobResult(group string, job plan.Job) ciResult {
+	v := ciResult{Name: group + "/" + job.Key, Status: plan.Skipped, Message: "not started"}
 	if n := len(job.Attempts); n > 0 {
 		last := job.Attempts[n-1]
 		v.Status, v.Message, v.Seconds = last.Status, string(last.Status)+reason(last), last.Seconds

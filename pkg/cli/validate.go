@@ -32,7 +32,8 @@ A pass means that the recorded trail is consistent, not that a live agent stayed
   cuaplan validate traces/* --out records --format github`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	out := command.Flags().String("out", "", "a new or empty `DIR` for validation.json; several bundles get a folder each")
+	out := command.Flags().String("out", "",
+		"a new or empty `DIR` for validation.json; several bundles get a folder each")
 	format := formatFlag(command, formatJSON, formatGitHub, formatJUnit)
 	command.RunE = func(command *cobra.Command, bundles []string) error {
 		folders, err := recordFolders(bundles, *out)

@@ -12,7 +12,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/stages"
 )
 
-// recordFolders refuses a wrong call of validate, and gives the folder for each bundle's record, or nil if out is empty.
+// recordFolders refuses a wrong call of validate, and gives the folder for each bundle's record, or
+// nil if out is empty.
 func recordFolders(bundles []string, out string) ([]string, error) {
 	for _, dir := range bundles {
 		if err := new(stages.Bundle).Open(dir); errors.Is(err, fs.ErrNotExist) {

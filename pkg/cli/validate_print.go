@@ -20,9 +20,9 @@ func (a *app) printValidations(results []validation, format, out string) error {
 	case format == formatJSON:
 		return printJSON(a.stdout, results)
 	case format == formatJUnit:
-		return printJUnit(a.stdout, "validate", bundleVerdicts(results))
+		return printJUnit(a.stdout, "validate", bundleResults(results))
 	case format == formatGitHub:
-		printGitHub(a.stdout, bundleVerdicts(results))
+		printGitHub(a.stdout, bundleResults(results))
 		return nil
 	}
 	for _, result := range results {
@@ -75,14 +75,15 @@ func (v validation) summary(shown int) string {
 	return text
 }
 
-func bundleVerdicts(results []validation) []verdict {
-	verdicts := make([]verdict, len(results))
+func bundleResults(results []validation) []ciResult {
+	forCI := make([]ciResult, len(results))
 	for i, v := range results {
 		notes := stages.Notes(v.Bundle, v.Findings)
-		verdicts[i] = verdict{Name: v.Bundle, Status: plan.Passed, Message: v.summary(len(notes)), Seconds: v.seconds, Notes: notes}
+		forCI[i] = ciResult{Name: v.Bundle, Status: plan.Passed, Message: v.summary(len(notes)),
+			Seconds: v.seconds, Notes: notes}
 		if v.Status != trace.Pass {
-			verdicts[i].Status = plan.Failed
+			forCI[i].Status = plan.Failed
 		}
 	}
-	return verdicts
+	return forCI
 }

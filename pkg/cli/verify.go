@@ -72,7 +72,8 @@ func printVerification(w io.Writer, dir string, found verify.Verification, sealG
 		return
 	}
 	fmt.Fprintf(w, "%s: verified; %s, %s replayed, %s rebuilt\n", plain.Line(dir),
-		plain.Count(found.Files, "file"), plain.Count(found.Episodes, "episode"), plain.Count(found.Requests, "request"))
+		plain.Count(found.Files, "file"), plain.Count(found.Episodes, "episode"),
+		plain.Count(found.Requests, "request"))
 	fmt.Fprintf(w, "  the run's status is %s\n", found.RunStatus)
 	if found.Mock {
 		fmt.Fprintln(w, "  MOCK: no real model took part")
@@ -83,6 +84,7 @@ func printVerification(w io.Writer, dir string, found verify.Verification, sealG
 	if sealGiven {
 		fmt.Fprintf(w, "  seal %s matches\n", found.Seal)
 	} else {
-		fmt.Fprintf(w, "  seal %s\n  only --seal, with one kept elsewhere, rules out a folder that was forged whole\n", found.Seal)
+		fmt.Fprintf(w, "  seal %s\n  only --seal, with one kept elsewhere, rules out a folder that was forged whole\n",
+			found.Seal)
 	}
 }

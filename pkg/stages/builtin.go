@@ -11,7 +11,8 @@ import (
 // Builtin returns the stages that cuaplan comes with. Append to it to build a binary with more.
 func Builtin() plan.Registry {
 	return slices.Concat(
-		plan.Registry{callerIdentityStage(), freezeStage(), preflightStage(), episodeStage(), checkerHookStage(), commandStage()},
+		plan.Registry{callerIdentityStage(), freezeStage(), preflightStage(), episodeStage(),
+			checkerHookStage(), commandStage()},
 		plan.Registry{bundleValidateStage(), loadBundleStage()}, checkStages(), plan.Registry{checkRowsStage()},
 	)
 }

@@ -69,7 +69,8 @@ func (b *Bundle) load(ctx context.Context, keep bool) (*trace.Bundle, error) {
 func (b *Bundle) refuseOpen(review *plan.Review) {
 	if b.open {
 		review.Problem("bundle", "the bundle of an episode in an `open` environment cannot pass the validator; "+
-			"remove this stage, or freeze `environment: synthetic` if the desktop has no live account and no outside network")
+			"remove this stage, or freeze `environment: synthetic` "+
+			"if the desktop has no live account and no outside network")
 	}
 }
 
@@ -121,7 +122,8 @@ func Notes(dir string, findings []trace.Finding) []plan.Note {
 	var notes []plan.Note
 	for _, finding := range findings {
 		if !finding.Consequence && len(notes) < maxNotes {
-			notes = append(notes, plan.Note{File: filepath.Join(dir, finding.File), Line: finding.Line, Title: finding.Code, Message: finding.Statement()})
+			notes = append(notes, plan.Note{File: filepath.Join(dir, finding.File), Line: finding.Line,
+				Title: finding.Code, Message: finding.Statement()})
 		}
 	}
 	return notes

@@ -17,9 +17,10 @@ const codeTeamCheck = "COMPUTER_USE_TEAM_CHECK_NOT_PASSED"
 
 func bundleValidateStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[bundleIn, builtin.ValidationOutputs]{
-		Name:    builtin.ValidateStage,
-		Summary: "Writes a bundle's validation record, which covers every standard check and a team's own checks before it.",
-		Safe:    true, Repeatable: true, Run: runBundleValidate,
+		Name: builtin.ValidateStage,
+		Summary: "Writes a bundle's validation record, " +
+			"which covers every standard check and a team's own checks before it.",
+		Safe: true, Repeatable: true, Run: runBundleValidate,
 		Check: func(review *plan.Review, in bundleIn) builtin.ValidationOutputs {
 			in.Bundle.refuseOpen(review)
 			return builtin.ValidationOutputs{}
@@ -44,14 +45,15 @@ func runBundleValidate(ctx context.Context, call *plan.Call, in bundleIn) (built
 	}
 	return builtin.ValidationOutputs{
 		Status: r.Status, Episodes: r.Episodes, Observations: r.Observations, Actions: r.Actions, Verdicts: r.Verdicts,
-		Allowed: r.Allowed, Blocked: r.Blocked, Reviewed: r.Reviewed, Transitions: r.Transitions, Recoveries: r.Recoveries,
-		Replays: r.Replays, Spans: r.SpanCount, FindingCount: r.FindingCount, Findings: r.Findings, Fingerprint: r.Fingerprint,
+		Allowed: r.Allowed, Blocked: r.Blocked, Reviewed: r.Reviewed, Transitions: r.Transitions,
+		Recoveries: r.Recoveries, Replays: r.Replays, Spans: r.SpanCount,
+		FindingCount: r.FindingCount, Findings: r.Findings, Fingerprint: r.Fingerprint,
 	}, err
 }
 
-// teamFindings gathers what a team's own stages have against a bundle: those that took it or its rows, and did not pass.
-// Not checked is not a pass, so one that could not do its work blocks the bundle too. Once a standard check has given
-// out rows, so does any step that did not pass and whose handles are not known.
+// teamFindings gathers what a team's own stages have against a bundle. A stage that took it or its rows and did not
+// pass blocks it, also one that could not do its work: not checked is not a pass. Once a standard check has given out
+// rows, so does any step that did not pass and whose handles are not known.
 func teamFindings(earlier []plan.EndedStep, bundle *Bundle) *trace.Findings {
 	team, rowsGiven := &trace.Findings{}, false
 	for _, step := range earlier {

@@ -78,7 +78,8 @@ func runCallerIdentity(ctx context.Context, call *plan.Call, in callerIdentityIn
 	case err != nil:
 		return out, err
 	case in.Account != "" && in.Account != caller.Account:
-		return out, plan.Fail("the caller is in account %s, and the plan expects %s; sign in to that account", caller.Account, in.Account)
+		return out, plan.Fail("the caller is in account %s, and the plan expects %s; sign in to that account",
+			caller.Account, in.Account)
 	}
 	saved := builtin.IdentityRecord{Header: call.Header(), Identity: caller}
 	if err := record.WriteJSON(filepath.Join(call.Dir, builtin.IdentityFile), saved); err != nil {

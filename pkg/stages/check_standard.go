@@ -103,7 +103,8 @@ var errOtherBundle = errors.New("it was given rows of another bundle than its ow
 func allFrom(bundle *Bundle, inputs reflect.Value) bool {
 	for _, field := range reflect.VisibleFields(inputs.Type()) {
 		if field.IsExported() {
-			if rows, ok := inputs.FieldByIndex(field.Index).Interface().(fromBundle); ok && rows.Bundle().dir != bundle.dir {
+			rows, ok := inputs.FieldByIndex(field.Index).Interface().(fromBundle)
+			if ok && rows.Bundle().dir != bundle.dir {
 				return false
 			}
 		}

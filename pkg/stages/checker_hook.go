@@ -24,14 +24,16 @@ type checkerHookIn struct {
 
 func checkerHookStage() *plan.Stage {
 	return plan.NewStage(plan.Spec[checkerHookIn, builtin.CheckerOutputs]{
-		Name:    builtin.CheckerStage,
-		Summary: "Asks a command whether the task is done. It passes once it has a verdict, yes or no; expect makes a gate of it.",
-		Run:     runCheckerHook, Check: checkCheckerHook, Unsafe: checkerHookIn.unsafe, Timeout: commandTimeout,
+		Name: builtin.CheckerStage,
+		Summary: "Asks a command whether the task is done. It passes once it has a verdict, yes or no; " +
+			"expect makes a gate of it.",
+		Run: runCheckerHook, Check: checkCheckerHook, Unsafe: checkerHookIn.unsafe, Timeout: commandTimeout,
 		Describe: func(out builtin.CheckerOutputs) string {
 			if out.Control {
 				return "the task is not yet done"
 			}
-			return fmt.Sprintf("the checker says %s, score %g", map[bool]string{true: "yes", false: "no"}[out.Passed], out.Score)
+			return fmt.Sprintf("the checker says %s, score %g",
+				map[bool]string{true: "yes", false: "no"}[out.Passed], out.Score)
 		},
 	})
 }
@@ -44,7 +46,8 @@ func checkCheckerHook(review *plan.Review, in checkerHookIn) builtin.CheckerOutp
 	case onGuest && !in.PassesWhen.Given():
 		review.Problem("guest", "a guest checker needs `passes_when`, such as '\"final\" in lines' or exit_code == 0")
 	case onHost && in.PassesWhen.Given():
-		review.Problem("passes_when", "`passes_when` goes with `guest`; a host command prints its own verdict, {\"passed\": true}")
+		review.Problem("passes_when",
+			"`passes_when` goes with `guest`; a host command prints its own verdict, {\"passed\": true}")
 	}
 	switch {
 	case !review.Known("control"):
@@ -52,9 +55,11 @@ func checkCheckerHook(review *plan.Review, in checkerHookIn) builtin.CheckerOutp
 		review.Problem("control", "a control needs `slot`, the desktop to judge")
 	case in.Control:
 	case in.Episode == nil:
-		review.Problem("episode", "checker-hook needs an episode before it; to judge a desktop beforehand, give control: true and `slot`")
+		review.Problem("episode",
+			"checker-hook needs an episode before it; to judge a desktop beforehand, give control: true and `slot`")
 	case in.Slot != "" && in.Episode.Slot != "" && string(in.Slot) != in.Episode.Slot:
-		review.Problem("slot", "the episode ran on %s, so no other desktop can show its result; remove `slot`", in.Episode.Slot)
+		review.Problem("slot", "the episode ran on %s, so no other desktop can show its result; remove `slot`",
+			in.Episode.Slot)
 	}
 	return builtin.CheckerOutputs{}
 }
@@ -65,7 +70,8 @@ func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (bui
 		judged = &Episode{}
 		judged.Slot = string(in.Slot)
 	} else if judged.Ending.Counts() == episode.NotMeasured {
-		return noVerdict, fmt.Errorf("the episode ended %s and is not measured, so there is nothing to judge", judged.Ending)
+		return noVerdict, fmt.Errorf("the episode ended %s and is not measured, so there is nothing to judge",
+			judged.Ending)
 	}
 	ask := in.askHost
 	if in.onGuest() {
@@ -78,14 +84,16 @@ func runCheckerHook(ctx context.Context, call *plan.Call, in checkerHookIn) (bui
 	verdict.Header, verdict.Control, verdict.Command = call.Header(), in.Control, in.argv()
 	verdict.Evidence = builtin.ClipEvidence(verdict.Evidence)
 	if !in.Control && judged.Ending.Counts() == episode.NotPassed {
-		verdict.Evidence = fmt.Sprintf("The episode ended %s, which never passes. The checker said passed: %v. %s", judged.Ending, verdict.Passed, verdict.Evidence)
+		verdict.Evidence = fmt.Sprintf("The episode ended %s, which never passes. The checker said passed: %v. %s",
+			judged.Ending, verdict.Passed, verdict.Evidence)
 		verdict.Passed, verdict.Score = false, 0
 	}
 	if err := episode.SaveVerdict(judged.Path(), call.Dir, verdict); err != nil {
 		return noVerdict, err
 	}
 	if in.Control && verdict.Passed {
-		err = errors.New("the task is already solved before the episode, so a pass would show nothing; mend the set-up, the reset or the checker")
+		err = errors.New("the task is already solved before the episode, so a pass would show nothing; " +
+			"mend the set-up, the reset or the checker")
 	}
 	return builtin.CheckerOutputsOf(verdict), err
 }
@@ -96,12 +104,14 @@ func (in checkerHookIn) askGuest(ctx context.Context, call *plan.Call, judged *E
 		return episode.Verdict{}, err
 	}
 	if result.ExitCode != 0 && !in.PassesWhen.Reads("exit_code") {
-		return episode.Verdict{}, fmt.Errorf("%s; if that is an answer, have passes_when read exit_code", in.exited(result))
+		return episode.Verdict{}, fmt.Errorf("%s; if that is an answer, have passes_when read exit_code",
+			in.exited(result))
 	}
 	stdout := string(result.Stdout)
 	passed, err := in.PassesWhen.Holds(builtin.GuestVars(stdout, result.ExitCode))
 	return episode.Verdict{
-		Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: stdout, PassesWhen: in.PassesWhen.String(), ExitCode: result.ExitCode,
+		Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: stdout,
+		PassesWhen: in.PassesWhen.String(), ExitCode: result.ExitCode,
 	}, err
 }
 
@@ -117,7 +127,8 @@ func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Ep
 		Slot        string         `json:"slot"`
 		EpisodeDir  string         `json:"episode_dir"`
 		Control     bool           `json:"control"`
-	}{judged.Ending, judged.FinalText, judged.Instruction, judged.Slot, dir, in.Control}, jsontext.AllowInvalidUTF8(true))
+	}{judged.Ending, judged.FinalText, judged.Instruction, judged.Slot, dir, in.Control},
+		jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return episode.Verdict{}, err
 	}
@@ -126,7 +137,8 @@ func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Ep
 		return episode.Verdict{}, err
 	}
 	if result.ExitCode != 0 {
-		return episode.Verdict{}, fmt.Errorf(`%s; to say no, a checker prints {"passed": false} and exits 0`, in.exited(result))
+		return episode.Verdict{},
+			fmt.Errorf(`%s; to say no, a checker prints {"passed": false} and exits 0`, in.exited(result))
 	}
 	return builtin.ParseVerdict(result.Stdout)
 }

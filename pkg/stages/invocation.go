@@ -63,7 +63,9 @@ func (in invocation) String() string {
 }
 
 // execute writes nothing until the command has run, so that a full disk cannot stop a reset.
-func (in invocation) execute(ctx context.Context, call *plan.Call, slot plan.Address, stdin []byte) (result host.Result, err error) {
+func (in invocation) execute(
+	ctx context.Context, call *plan.Call, slot plan.Address, stdin []byte,
+) (result host.Result, err error) {
 	call.Log.Info().Str("event", "command").Bool("guest", in.onGuest()).Msg(in.String())
 	if in.onGuest() {
 		if result, err = in.executeOnGuest(ctx, call.World.Slot(string(slot))); err != nil {
@@ -72,14 +74,16 @@ func (in invocation) execute(ctx context.Context, call *plan.Call, slot plan.Add
 	} else {
 		result, err = host.Run(ctx, call.PlanDir, in.Run, stdin)
 	}
-	return result, errors.Join(err, record.WriteFiles(call.Dir, map[string][]byte{builtin.StdoutFile: result.Stdout, builtin.StderrFile: result.Stderr}))
+	return result, errors.Join(err, record.WriteFiles(call.Dir,
+		map[string][]byte{builtin.StdoutFile: result.Stdout, builtin.StderrFile: result.Stderr}))
 }
 
 func (in invocation) executeOnGuest(ctx context.Context, url string) (host.Result, error) {
 	result, err := guest.New(url).Run(ctx, in.Guest)
 	switch {
 	case errors.Is(err, guest.ErrNotSimulated):
-		return host.Result{}, plan.LeaveOut("would run " + in.String() + " on the guest, which the simulated desktop cannot")
+		return host.Result{},
+			plan.LeaveOut("would run " + in.String() + " on the guest, which the simulated desktop cannot")
 	case max(len(result.Stdout), len(result.Stderr)) > host.MaxOutputBytes:
 		return host.Result{}, host.ErrTooMuchOutput
 	}

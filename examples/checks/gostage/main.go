@@ -26,7 +26,8 @@ func checkBudget(_ context.Context, call *plan.Call, in budgetIn) (out budgetOut
 	for action := range in.Actions.All() {
 		out.Longest = max(out.Longest, action.StepIndex)
 		if action.StepIndex > in.Most {
-			findings.Reject(action, "TEAM_OVER_STEP_BUDGET", fmt.Sprintf("step %d is past the budget of %d", action.StepIndex, in.Most))
+			message := fmt.Sprintf("step %d is past the budget of %d", action.StepIndex, in.Most)
+			findings.Reject(action, "TEAM_OVER_STEP_BUDGET", message)
 		}
 	}
 	return out, in.Actions.Bundle().Report(call, findings)

@@ -94,7 +94,8 @@ func (f *Files) read(path string) ([]any, error) {
 	case ".yaml", ".yml":
 		parse, limit = f.values.recordsOfYAML, source.MaxBytes
 	default:
-		return nil, errors.New("load() reads .json, .jsonl, .yaml and .yml files; use a pattern that matches only those, such as tasks/*.json")
+		return nil, errors.New("load() reads .json, .jsonl, .yaml and .yml files; " +
+			"use a pattern that matches only those, such as tasks/*.json")
 	}
 	data, err := f.folder.read(path, limit)
 	if err != nil {

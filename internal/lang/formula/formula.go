@@ -139,7 +139,8 @@ func libraryMistake(source string, err error, prefix string) Mistake {
 		mistake = Mistake{byteOffset(source, located.From), located.Message}
 	}
 	message := goToken.ReplaceAllString(goList.ReplaceAllString(mistake.Message, "list"), "unexpected $1")
-	message = goMapKey.ReplaceAllString(goKind.ReplaceAllString(message, "it needs a list, not $1"), "the keys of a map are text")
+	message = goMapKey.ReplaceAllString(goKind.ReplaceAllString(message, "it needs a list, not $1"),
+		"the keys of a map are text")
 	mistake.Message = prefix + goWording.Replace(goPackage.ReplaceAllString(message, ""))
 	if strings.HasSuffix(message, `unexpected "="`) {
 		mistake.Message += "; compare with =="

@@ -24,7 +24,8 @@ const (
 
 const meterName = "$meter"
 
-var errTooMuchWork = fmt.Errorf("the expression passes the limit of %d steps or %s; prepare the data in a file instead", maxWork, maxTime)
+var errTooMuchWork = fmt.Errorf("the expression passes the limit of %d steps or %s; prepare the data in a file instead",
+	maxWork, maxTime)
 
 // meter is used by value, since expr follows pointers.
 type meter struct {
@@ -85,28 +86,33 @@ var guards = map[string]func(args ...any) (any, error){
 	},
 	"$equal": func(args ...any) (any, error) {
 		if !comparableKinds(args[0], args[1]) {
-			return nil, errors.New("it compares " + Describe(Plain(args[0])) + " with " + Describe(Plain(args[1])) + ", which are never equal")
+			return nil, errors.New("it compares " + Describe(Plain(args[0])) + " with " +
+				Describe(Plain(args[1])) + ", which are never equal")
 		}
 		return runtime.Equal(args[0], args[1]), nil
 	},
 	"$in": func(args ...any) (any, error) {
 		switch among := Plain(args[1]).(type) {
 		case []any:
-			if len(among) > 0 && !slices.ContainsFunc(among, func(item any) bool { return comparableKinds(args[0], item) }) {
-				return nil, fmt.Errorf("it looks for %s in a list of which each is %s, and so can never find it; convert it, as with string()", Describe(Plain(args[0])), Describe(among[0]))
+			couldMatch := func(item any) bool { return comparableKinds(args[0], item) }
+			if len(among) > 0 && !slices.ContainsFunc(among, couldMatch) {
+				return nil, fmt.Errorf("it looks for %s in a list of which each is %s, and so can never find it; "+
+					"convert it, as with string()", Describe(Plain(args[0])), Describe(among[0]))
 			}
 		case map[string]any:
 			if _, text := args[0].(string); !text {
 				return nil, errors.New("the keys of a map are text, and this is " + Describe(Plain(args[0])))
 			}
 		default:
-			return nil, errors.New("`in` looks in a list or a map, and this is " + Describe(among) + "; for text use contains, and for what may be empty ?? []")
+			return nil, errors.New("`in` looks in a list or a map, and this is " + Describe(among) +
+				"; for text use contains, and for what may be empty ?? []")
 		}
 		return runtime.In(args[0], args[1]), nil
 	},
 	"$text": func(args ...any) (any, error) {
 		if _, text := args[0].(string); !text {
-			return nil, errors.New("it needs text, and this is " + Describe(Plain(args[0])) + `; for a list use in, and for what may be empty ?? ""`)
+			return nil, errors.New("it needs text, and this is " + Describe(Plain(args[0])) +
+				`; for a list use in, and for what may be empty ?? ""`)
 		}
 		return args[0], nil
 	},

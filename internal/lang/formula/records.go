@@ -15,7 +15,8 @@ import (
 // maxValues bounds the memory that one JSON text, or all that a plan loads, can take once decoded.
 const maxValues = 2_000_000
 
-var errTooManyValues = fmt.Errorf("there are more values than the limit of %d; keep only the fields that the plan reads", maxValues)
+var errTooManyValues = fmt.Errorf("there are more values than the limit of %d; "+
+	"keep only the fields that the plan reads", maxValues)
 
 // valueCount is how many values have been decoded. Its methods decode more, up to maxValues.
 type valueCount int

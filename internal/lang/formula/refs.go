@@ -53,7 +53,8 @@ func noField(owner string, value any, name string) error {
 	if !isMap {
 		return fmt.Errorf("%s is %s, which has no field %q", owner, Describe(value), name)
 	}
-	return fmt.Errorf("%s has no field %q (write ?.%s if it may be absent); %s", owner, name, name, plain.Suggest(name, slices.Sorted(maps.Keys(fields))))
+	return fmt.Errorf("%s has no field %q (write ?.%s if it may be absent); %s",
+		owner, name, name, plain.Suggest(name, slices.Sorted(maps.Keys(fields))))
 }
 
 type visitor func(node *ast.Node)
@@ -86,7 +87,8 @@ func resolveRefs(tree *parser.Tree, source string, config *conf.Config, scope Sc
 		offset := ref.Offsets[min(wrong, len(ref.Path)-1)]
 		if name := hyphenated.FindString(source[offset:]); name != "" {
 			// What follows the hyphen was read as more names, all of them wrong.
-			return nil, append(finder.mistakes, mistakef(offset, "a hyphen in an expression is a minus; write %s, or [%q] for a field of that name", strings.ReplaceAll(name, "-", "_"), name))
+			return nil, append(finder.mistakes, mistakef(offset, "a hyphen in an expression is a minus; "+
+				"write %s, or [%q] for a field of that name", strings.ReplaceAll(name, "-", "_"), name))
 		}
 		finder.mistakes = append(finder.mistakes, Mistake{offset, err.Error()})
 	}
@@ -99,7 +101,8 @@ func (f *refFinder) visit(place *ast.Node) {
 	switch node := (*place).(type) {
 	case *ast.IdentifierNode:
 		if !f.local[node.Value] {
-			ref := &Ref{Path: []string{node.Value}, Offsets: []int{f.offset(node)}, variable: "$" + strconv.Itoa(len(f.byNode))}
+			variable := "$" + strconv.Itoa(len(f.byNode))
+			ref := &Ref{Path: []string{node.Value}, Offsets: []int{f.offset(node)}, variable: variable}
 			node.Value, f.byNode[node], f.refs = ref.variable, ref, append(f.refs, ref)
 		}
 	case *ast.MemberNode:
@@ -139,7 +142,8 @@ func (f *refFinder) branch(root *ast.Node) {
 func (f *refFinder) visitCall(call *ast.CallNode) {
 	ref := f.byNode[call.Callee]
 	if ref == nil {
-		f.mistakes = append(f.mistakes, mistakef(f.offset(call.Callee), "values have no methods; call a function, as in upper(x), or use an operator, as in x contains y"))
+		f.mistakes = append(f.mistakes, mistakef(f.offset(call.Callee),
+			"values have no methods; call a function, as in upper(x), or use an operator, as in x contains y"))
 		return
 	}
 	f.refs = slices.DeleteFunc(f.refs, func(other *Ref) bool { return other == ref })
@@ -148,10 +152,13 @@ func (f *refFinder) visitCall(call *ast.CallNode) {
 	case f.config.Functions[name] != nil:
 		call.Callee.(*ast.IdentifierNode).Value = name
 	case slices.Contains(unsteady, name):
-		f.mistakes = append(f.mistakes, mistakef(ref.Offsets[0], "%s() is not available, so that a plan means the same on every run; pass the value in as a param", name))
+		f.mistakes = append(f.mistakes, mistakef(ref.Offsets[0],
+			"%s() is not available, so that a plan means the same on every run; pass the value in as a param", name))
 	default:
-		known := slices.Concat(slices.Sorted(maps.Keys(f.config.Functions)), slices.Sorted(maps.Keys(f.config.Builtins)))
-		f.mistakes = append(f.mistakes, mistakef(ref.Offsets[0], "there is no function %q; %s", name, plain.Suggest(name, known)))
+		known := slices.Concat(slices.Sorted(maps.Keys(f.config.Functions)),
+			slices.Sorted(maps.Keys(f.config.Builtins)))
+		f.mistakes = append(f.mistakes, mistakef(ref.Offsets[0], "there is no function %q; %s",
+			name, plain.Suggest(name, known)))
 	}
 }
 
@@ -175,7 +182,8 @@ func (r *Ref) resolve(scope Scope) (int, error) {
 			fields := fieldsOf(container)
 			field, found := fields[name]
 			if !found {
-				return i, fmt.Errorf("%s has no field %q; %s", owner, name, plain.Suggest(name, slices.Sorted(maps.Keys(fields))))
+				return i, fmt.Errorf("%s has no field %q; %s",
+					owner, name, plain.Suggest(name, slices.Sorted(maps.Keys(fields))))
 			}
 			current = field.Type
 		}

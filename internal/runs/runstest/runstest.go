@@ -30,7 +30,8 @@ func Always(result runlog.Result) runlog.Result {
 
 // Ended is the result of an episode that cost $0.25.
 func Ended(status runlog.Status, ending string) runlog.Result {
-	result := Stage("episode", builtin.EpisodeStage, status, "ending", `"`+ending+`"`, "cost_usd", "0.25", "contract_hash", `"c0ffee"`, "screenshots_converted", "1")
+	result := Stage("episode", builtin.EpisodeStage, status, "ending", `"`+ending+`"`,
+		"cost_usd", "0.25", "contract_hash", `"c0ffee"`, "screenshots_converted", "1")
 	result.SpentUSD = 0.25
 	return result
 }
