@@ -17,7 +17,7 @@ const episodeStage, checkerStage = builtin.EpisodeStage, builtin.CheckerStage
 
 var (
 	stage, command, always = runstest.Stage, runstest.Command, runstest.Always
-	ended, checker         = runstest.Ended, runstest.Checker
+	ended                  = runstest.Ended
 	done, yes, no, skipped = runstest.Done, runstest.Yes, runstest.No, runstest.Skipped
 )
 
