@@ -9,28 +9,34 @@ import (
 // keyTable maps every key name that the model may use, in lower case, to pyautogui's name or to the
 // key's character. It is closed because pyautogui ignores a name that it does not know and reports success.
 var keyTable = map[string]string{
-	"ctrl": "ctrl", "control": "ctrl", "control_l": "ctrl", "ctrl_l": "ctrl", "control_r": "ctrlright", "ctrl_r": "ctrlright",
+	"ctrl": "ctrl", "control": "ctrl", "control_l": "ctrl", "ctrl_l": "ctrl",
+	"control_r": "ctrlright", "ctrl_r": "ctrlright",
 	"shift": "shift", "shift_l": "shift", "shift_r": "shiftright",
 	"alt": "alt", "alt_l": "alt", "option": "alt", "alt_r": "altright",
-	"super": "win", "super_l": "win", "win": "win", "windows": "win", "cmd": "win", "command": "win", "meta": "win", "super_r": "winright",
+	"super": "win", "super_l": "win", "win": "win", "windows": "win", "cmd": "win", "command": "win",
+	"meta": "win", "super_r": "winright",
 
 	"return": "enter", "enter": "enter", "tab": "tab", "escape": "esc", "esc": "esc", "space": "space",
 	"backspace": "backspace", "delete": "delete", "del": "delete", "insert": "insert",
 	"up": "up", "down": "down", "left": "left", "right": "right",
 	"arrowup": "up", "arrowdown": "down", "arrowleft": "left", "arrowright": "right",
 	"home": "home", "end": "end",
-	"page_up": "pageup", "pageup": "pageup", "prior": "pageup", "page_down": "pagedown", "pagedown": "pagedown", "next": "pagedown",
+	"page_up": "pageup", "pageup": "pageup", "prior": "pageup",
+	"page_down": "pagedown", "pagedown": "pagedown", "next": "pagedown",
 	"caps_lock": "capslock", "capslock": "capslock", "num_lock": "numlock", "scroll_lock": "scrolllock",
 	"menu": "apps", "print": "printscreen", "printscreen": "printscreen", "pause": "pause",
 	"f1": "f1", "f2": "f2", "f3": "f3", "f4": "f4", "f5": "f5", "f6": "f6",
 	"f7": "f7", "f8": "f8", "f9": "f9", "f10": "f10", "f11": "f11", "f12": "f12",
 
 	// pyautogui has no keypad Enter, and its keypad digits move the cursor unless Num Lock is on.
-	"kp_enter": "enter", "kp_add": "add", "kp_subtract": "subtract", "kp_multiply": "multiply", "kp_divide": "divide", "kp_decimal": ".",
-	"kp_0": "0", "kp_1": "1", "kp_2": "2", "kp_3": "3", "kp_4": "4", "kp_5": "5", "kp_6": "6", "kp_7": "7", "kp_8": "8", "kp_9": "9",
+	"kp_enter": "enter", "kp_add": "add", "kp_subtract": "subtract",
+	"kp_multiply": "multiply", "kp_divide": "divide", "kp_decimal": ".",
+	"kp_0": "0", "kp_1": "1", "kp_2": "2", "kp_3": "3", "kp_4": "4",
+	"kp_5": "5", "kp_6": "6", "kp_7": "7", "kp_8": "8", "kp_9": "9",
 
 	"exclam": "!", "quotedbl": `"`, "numbersign": "#", "dollar": "$", "percent": "%", "ampersand": "&", "apostrophe": "'",
-	"parenleft": "(", "parenright": ")", "asterisk": "*", "plus": "+", "comma": ",", "minus": "-", "period": ".", "slash": "/",
+	"parenleft": "(", "parenright": ")", "asterisk": "*", "plus": "+",
+	"comma": ",", "minus": "-", "period": ".", "slash": "/",
 	"colon": ":", "semicolon": ";", "less": "<", "equal": "=", "greater": ">", "question": "?", "at": "@",
 	"bracketleft": "[", "backslash": `\`, "bracketright": "]", "asciicircum": "^", "underscore": "_", "grave": "`",
 	"braceleft": "{", "bar": "|", "braceright": "}", "asciitilde": "~",

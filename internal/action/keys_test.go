@@ -19,7 +19,7 @@ func TestTheManualListsTheKeyTable(t *testing.T) {
 	for _, match := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(table, -1) {
 		listed = append(listed, match[1])
 	}
-	if slices.Sort(listed); !slices.Equal(listed, Format1.KeyNames()) {
-		t.Errorf("the manual lists\n%q\nand the table has\n%q", listed, Format1.KeyNames())
+	if slices.Sort(listed); !slices.Equal(listed, Extended.KeyNames()) {
+		t.Errorf("the manual lists\n%q\nand the table has\n%q", listed, Extended.KeyNames())
 	}
 }

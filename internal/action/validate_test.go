@@ -21,6 +21,8 @@ var notLiteralOnly = []string{
 	`pyautogui.typewrite('a\')`, `pyautogui.typewrite('a\\'); x('')`, `pyautogui.typewrite('\x41')`, `pyautogui.typewrite('\N{BELL}')`,
 	"pyautogui.typewrite('a\nb')", "pyautogui.typewrite('\x00')", `pyautogui.typewrite('é')`, `pyautogui.typewrite(str(1))`,
 	`pyautogui.press('a', logScreenshot=True)`, `pyautogui.hotkey('a', b)`, `pyautogui.hotkey()`,
+	`x11.type(x)`, `x11.type('a' 'b')`, `x11.type('\x41')`,
+	"x11.type('\x1b')", "x11.type('\xff')", `x11.chord()`, `x11.os('a')`,
 }
 
 func TestValidateRefusesAllButLiterals(t *testing.T) {

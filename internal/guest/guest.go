@@ -81,7 +81,7 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 	return data, nil
 }
 
-// quotedScript is an action's script, or the x11 program and its input, within the command that a guest's error repeats.
+// quotedScript is a script, or the x11 program and its input, within the command that a guest's error repeats.
 var quotedScript = regexp.MustCompile(`(?:` + regexp.QuoteMeta(action.Preamble) + `|` + x11Heading + `)(?s:.*\]|.*)`)
 
 // quote shows the start of an answer in a message, which must not hold what the model typed.

@@ -3,6 +3,7 @@ package guest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"image"
 	"image/png"
 	"io"
@@ -14,6 +15,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
 )
 
 var size = image.Pt(16, 9)
@@ -146,7 +149,8 @@ func TestCheckPNGFindsAnyDamage(t *testing.T) {
 	if CheckPNG(good, image.Pt(16, 10)) == nil || CheckPNG(good, image.Pt(15, 9)) == nil {
 		t.Error("a size that is one pixel off was accepted")
 	}
-	if err := CheckPNG(good, image.Pt(9, 16)); err == nil || !strings.Contains(err.Error(), "is 16x9, and the contract's screen is 9x16") {
+	if err := CheckPNG(good, image.Pt(9, 16)); !errors.Is(err, ErrWrongSize) ||
+		!strings.Contains(err.Error(), "is 16x9, and the contract's screen is 9x16") {
 		t.Errorf("the wrong size gave %v", err)
 	}
 	const signature, header, end = 8, 8 + 25, 12
@@ -174,5 +178,53 @@ func TestAnErrorDoesNotRepeatTypedText(t *testing.T) {
 	err := New(server.URL).Perform(t.Context(), "pyautogui.typewrite('[a] hunter2')")
 	if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "timed out") {
 		t.Error(err)
+	}
+}
+
+func TestAnErrorDoesNotRepeatTheX11ProgramsInput(t *testing.T) {
+	client, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		command, _ := io.ReadAll(r.Body)
+		http.Error(w, string(command)+" timed out", http.StatusInternalServerError)
+	})
+	err := client.Perform(t.Context(), "x11.type('hunter2')")
+	if err == nil || !strings.Contains(err.Error(), `["python","-c","…],"shell":false} timed out`) {
+		t.Error(err)
+	}
+}
+
+func TestAnAnswerWithNoOutputIsNotAnEmptyListing(t *testing.T) {
+	for body, whole := range map[string]bool{
+		`{"output":"","returncode":0}`: true, `{"returncode":0}`: false, `{"output":null,"returncode":0}`: false,
+	} {
+		client, _ := serve(t, answer(200, body))
+		if _, err := client.Run(t.Context(), []string{"ls"}); (err == nil) != whole {
+			t.Errorf("%s gave %v", body, err)
+		}
+	}
+}
+
+func TestLongTextIsSentInPiecesUntilOneFails(t *testing.T) {
+	text := strings.Repeat("aж😀", pieceRunes)
+	for _, failing := range []int{0, 2} {
+		var pieces []string
+		client, requests := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			var request struct {
+				Command []string `json:"command"`
+			}
+			_ = json.UnmarshalRead(r.Body, &request)
+			calls, _ := X11Calls(request.Command)
+			if pieces = append(pieces, calls[0].Text); len(pieces) == failing {
+				answer(200, `{"error":"it is stuck\n","returncode":3}`)(w, r)
+			} else {
+				answer(200, `{"returncode":0}`)(w, r)
+			}
+		})
+		err := client.Perform(t.Context(), "x11.type('"+text+"')")
+		if failing == 0 && (err != nil || requests.Load() != 3 || strings.Join(pieces, "") != text) {
+			t.Errorf("got %v after %d requests", err, requests.Load())
+		}
+		if failing > 0 && (requests.Load() != 2 || err.Error() != "the guest could not finish the action (it is stuck)") {
+			t.Errorf("got %v after %d requests", err, requests.Load())
+		}
 	}
 }

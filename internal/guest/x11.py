@@ -6,9 +6,12 @@ The one argument is a script's calls, as JSON in base64. No message may hold the
 import base64
 import contextlib
 import json
+import os
+import re
 import signal
 import sys
 import time
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
 
@@ -23,7 +26,7 @@ Call = Dict[str, Any]
 
 LIMIT_SECONDS = 113  # The guest kills a command at 120 s, which would leave no time to clean up.
 PATIENCE_SECONDS = 60
-PAUSE_SECONDS = 0.1  # As pyautogui's, after each call.
+PAUSE_SECONDS = 0.1  # As pyautogui's, after each chord.
 
 
 class Refusal(Exception):
@@ -78,7 +81,8 @@ def reader_test(display: Display) -> Callable[[], bool]:
         if display.intern_atom("_NET_WM_PING") in numbers(display, window, "WM_PROTOCOLS"):
             return ping(display, window)
         for pid in numbers(display, window, "_NET_WM_PID"):
-            return lambda: is_idle(pid)
+            if os.path.exists(f"/proc/{pid}"):
+                return watch(display, pid)
         window = window.query_tree().parent
     time.sleep(0.5)  # There is nobody to ask.
     return lambda: True
@@ -104,14 +108,30 @@ def ping(display: Display, window: Window) -> Callable[[], bool]:
     return answered
 
 
-def is_idle(pid: int) -> bool:
-    """A process that has keys to read wants the processor, and one that has read them sleeps."""
-    for _ in range(10):
+def watch(display: Display, pid: int) -> Callable[[], bool]:
+    """A process with keys to read wants the processor or the X server. It has read them once it is idle or ran 2 s."""
+    process = Path(f"/proc/{pid}")
+
+    def processor_seconds() -> float:
+        fields = (process / "stat").read_bytes().rpartition(b") ")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def threads() -> Tuple[List[bytes], List[bytes]]:
+        statuses = b""
+        for status in process.glob("task/*/status"):
+            with contextlib.suppress(OSError):  # The thread has ended.
+                statuses += status.read_bytes()
+        return re.findall(rb"State:\s(.)", statuses), re.findall(rb"ctxt_switches:\s(\d+)", statuses)
+
+    def is_idle() -> bool:
         time.sleep(0.01)
-        with open(f"/proc/{pid}/stat", "rb") as stat:
-            if stat.read().rpartition(b") ")[2][:1] not in b"SZ":
-                return False
-    return True
+        states, switches = threads()
+        display.sync()  # A process that sleeps only until the X server answers it wakes within these two turns.
+        display.sync()
+        return set(states) <= {b"S", b"Z"} and threads() == (states, switches)
+
+    before = processor_seconds()
+    return lambda: all(is_idle() for _ in range(5)) or processor_seconds() > before + 2
 
 
 def keysym_of(key: str) -> int:
@@ -222,12 +242,15 @@ def perform(call: Call, keyboard: Keyboard) -> None:
     at: Tuple[Optional[int], Optional[int]] = (call["at"]["x"], call["at"]["y"]) if "at" in call else (None, None)
     if name == "type":
         keyboard.type(call.get("text", ""))
-    elif name in ("hold", "chord", "release"):
-        keyboard.hold([keysym_of(key) for key in call.get("keys", [])])
-        if name != "hold":
-            keyboard.release()
-        keyboard.display.sync()
+    elif name == "chord":
+        keyboard.hold([keysym_of(key) for key in call["keys"]])
+        keyboard.release()
         time.sleep(PAUSE_SECONDS)
+    elif name == "hold":
+        keyboard.hold([keysym_of(key) for key in call["keys"]])
+        keyboard.display.sync()  # The mouse has a connection of its own, which must not overtake this one.
+    elif name == "release":
+        keyboard.release()
     elif name == "sleep":
         time.sleep(seconds)
     elif name in ("move", "moveTo"):
@@ -256,7 +279,7 @@ def main(calls: List[Call]) -> None:
     display = Display()
     errors: List[XError] = []
     display.set_error_handler(lambda error, _: errors.append(error))
-    keys = [key for call in calls for key in call.get("keys", call.get("text", ""))]
+    keys = [key for call in calls for key in call.get("keys") or call.get("text", "")]
     sends_characters = any(len(key) == 1 for key in keys) and "Caps_Lock" not in keys
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(display.sync)

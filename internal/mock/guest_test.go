@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cuaplan/cuaplan/internal/action"
 	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/internal/mock/mocktest"
@@ -131,5 +132,42 @@ func TestScreenshotsFromAFolder(t *testing.T) {
 		if check(t, err); !bytes.Equal(data, frames[i%3]) {
 			t.Errorf("screenshot %d is not file %d", i+1, i%3+1)
 		}
+	}
+}
+
+func TestAskingForTheKeyboardUsesUpNoFault(t *testing.T) {
+	const faults = "faults: [{at: action, call: 1, kind: script_fails}, {at: command, call: 1, kind: internal_error}]"
+	for key, want := range map[string]guest.Keyboard{"": guest.KeyboardUS, "keyboard: caps_lock": guest.KeyboardCapsLock} {
+		slot := guest.New(mocktest.Start(t, faults+"\n"+key).URL)
+		if got, err := slot.Keyboard(t.Context()); got != want || err != nil {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+		wantError(t, slot.Perform(t.Context(), "time.sleep(0)"), "connect to display")
+		_, err := slot.Run(t.Context(), []string{"true"})
+		wantError(t, err, "500")
+	}
+}
+
+func TestTheSimulatedDesktopPerformsExtendedActions(t *testing.T) {
+	slot := guest.New(mocktest.Start(t, "").URL)
+	rules := action.Rules{Dialect: action.Extended, Screen: image.Pt(1280, 720)}
+	_, err := slot.Screenshot(t.Context(), rules.Screen)
+	check(t, err)
+	for _, input := range []string{
+		`"key","text":"ctrl+shift+n"`, `"type","text":"Ящик 😀"`, `"key","text":"x BackSpace less É Return"`,
+		`"scroll","scroll_direction":"right","scroll_amount":1,"text":"ctrl"`,
+		`"left_mouse_down","coordinate":[560,220]`, `"mouse_move","coordinate":[775,221]`, `"left_mouse_up"`,
+	} {
+		parsed, err := rules.Parse(action.Tool, []byte(`{"action":`+input+`}`))
+		check(t, err)
+		check(t, slot.Perform(t.Context(), parsed.Script()))
+		_, err = slot.Screenshot(t.Context(), rules.Screen)
+		check(t, err)
+	}
+	if listing, err := slot.Run(t.Context(), []string{"ls", "Desktop/Ящик 😀<É"}); listing.Stdout != "drafts\n" {
+		t.Errorf("the new folder holds %+v, %v", listing, err)
+	}
+	if at, err := slot.Pointer(t.Context()); at != (action.Point{X: 775, Y: 221}) || err != nil {
+		t.Errorf("the pointer is at %v, %v", at, err)
 	}
 }

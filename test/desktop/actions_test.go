@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"bytes"
+	"image"
 	"image/png"
 	"regexp"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 
 func TestActionsReachTheWindow(t *testing.T) {
 	t.Parallel()
-	r := startRecorder(t)
+	r := startDesktop(t).startRecorder(t)
 	// In order: an action with no coordinate acts where the one before left the pointer.
 	for _, c := range []struct{ input, want string }{
 		{`{"action":"left_click","coordinate":[30,40]}`, "+1@30,40 -1@30,40"},
@@ -34,17 +35,19 @@ func TestActionsReachTheWindow(t *testing.T) {
 		{`{"action":"key","text":"ctrl+shift+t"}`, "+Control_L +Shift_L +T -T -Shift_L -Control_L"},
 		{`{"action":"key","text":"ctrl++"}`, "+Control_L +Shift_L +plus -plus -Shift_L -Control_L"},
 		{`{"action":"key","text":"Down","repeat":3}`, "+Down -Down +Down -Down +Down -Down"},
+		{`{"action":"key","text":"Down ctrl+a Return"}`, "+Down -Down +Control_L +a -a -Control_L +Return -Return"},
+		{`{"action":"left_click","coordinate":[5,5],"duration":1}`, "+1@5,5 -1@5,5"},
 		{`{"action":"hold_key","text":"A","duration":0}`, "+Shift_L +A -A -Shift_L"},
 		{`{"action":"wait","duration":0}`, ""},
 	} {
-		if got := spell(r.record(t, scriptFor(t, "%s", c.input))[0]); got != c.want {
+		if got := spell(r.record(t, r.scriptFor(t, "%s", c.input))[0]); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.input, got, c.want)
 		}
 	}
 
 	const press = `{"action":"key","text":"a"}`
-	events := r.record(t, scriptFor(t, `{"action":"hold_key","text":"alt+x","duration":0.7}`),
-		scriptFor(t, press), scriptFor(t, `{"action":"wait","duration":0.4}`), scriptFor(t, press))
+	events := r.record(t, r.scriptFor(t, `{"action":"hold_key","text":"alt+x","duration":0.7}`),
+		r.scriptFor(t, press), r.scriptFor(t, `{"action":"wait","duration":0.4}`), r.scriptFor(t, press))
 	const tick = 10 * time.Millisecond // X's clock is coarse.
 	if held := events[0]; spell(held) != "+Alt_L +x -x -Alt_L" || held[2].at-held[1].at < 700*time.Millisecond-tick {
 		t.Errorf("hold_key gave %#v", held)
@@ -56,16 +59,7 @@ func TestActionsReachTheWindow(t *testing.T) {
 
 func TestEveryPrintableCharacterArrivesAsTyped(t *testing.T) {
 	t.Parallel()
-	d := startDesktop(t)
-	text := printable() + "\n<<a<\\n\\'; import os; '''\t\"\n"
-	d.act(t, `{"action":"left_click","coordinate":[1400,700]}`)
-	d.act(t, `{"action":"type","text":"cat >typed; echo >closed\n"}`)
-	d.act(t, `{"action":"type","text":%q}`, text)
-	d.act(t, `{"action":"key","text":"ctrl+D"}`)
-	eventually(t, "cat has ended", func() bool { return d.read("closed") != "" })
-	if got := d.read("typed"); got != text {
-		t.Errorf("the terminal read\n%q, not\n%q", got, text)
-	}
+	startDesktop(t).requireTerminalReads(t, printable()+"\n<<a<\\n\\'; import os; '''\t\"\n", func() {})
 }
 
 func printable() string {
@@ -76,19 +70,22 @@ func printable() string {
 	return all.String()
 }
 
+func (d *desktop) terminalCorner(t *testing.T) image.Point {
+	t.Helper()
+	match := regexp.MustCompile(`Corners:  \+(\d+)\+(\d+)`).FindStringSubmatch(d.run(t, "xwininfo", "-name", "Terminal"))
+	x, _ := strconv.Atoi(match[1])
+	y, _ := strconv.Atoi(match[2])
+	return image.Pt(x, y)
+}
+
 func TestDragsMoveThings(t *testing.T) {
 	t.Parallel()
 	d := startDesktop(t)
-	corner := func() (x, y int) {
-		match := regexp.MustCompile(`Corners:  \+(\d+)\+(\d+)`).FindStringSubmatch(d.run(t, "xwininfo", "-name", "Terminal"))
-		x, _ = strconv.Atoi(match[1])
-		y, _ = strconv.Atoi(match[2])
-		return x, y
-	}
-	x, y := corner()
-	d.act(t, `{"action":"left_click_drag","start_coordinate":[%d,%d],"coordinate":[%d,%d]}`, x+100, y-10, x-400, y-310)
-	if nowX, nowY := corner(); nowX != x-500 || nowY != y-300 {
-		t.Errorf("the terminal moved from %d,%d to %d,%d, not by -500,-300", x, y, nowX, nowY)
+	from := d.terminalCorner(t)
+	d.act(t, `{"action":"left_click_drag","start_coordinate":[%d,%d],"coordinate":[%d,%d]}`,
+		from.X+100, from.Y-10, from.X-400, from.Y-310)
+	if moved := d.terminalCorner(t).Sub(from); moved != image.Pt(-500, -300) {
+		t.Errorf("the terminal moved by %v", moved)
 	}
 }
 

@@ -7,7 +7,7 @@ set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 prefix=${here%/test/desktop}/.tools/desktop
-debian=(xvfb openbox pcmanfm xterm x11-utils adwaita-icon-theme fonts-dejavu-core)
+debian=(xvfb openbox pcmanfm xterm x11-utils x11-xkb-utils xkb-data xclip adwaita-icon-theme fonts-dejavu-core)
 conda=(python=3.12 pyautogui=0.9.54 python-xlib=0.33 pillow=12.3.0)
 
 has_debian() { [ "$(dpkg-query -W -f '${db:Status-Status}\n' "${debian[@]}" 2>&1 | sort -u)" = installed ]; }

@@ -22,8 +22,9 @@ var screen = image.Pt(1920, 1080)
 
 type desktop struct {
 	*guest.Client
-	url  string
-	home string
+	url   string
+	home  string
+	rules action.Rules
 }
 
 // startDesktop gives the test a desktop of its own.
@@ -36,7 +37,7 @@ func startDesktop(t testing.TB) *desktop {
 		}
 		t.Skip(reason)
 	}
-	d := &desktop{home: t.TempDir()}
+	d := &desktop{home: t.TempDir(), rules: action.Rules{Dialect: action.Strict, Screen: screen}}
 	ended := make(chan struct{})
 	var log []byte
 	go func() {
@@ -82,7 +83,7 @@ func (d *desktop) run(t *testing.T, argv ...string) string {
 // act takes a tool call's input the whole way, as an episode does, and so ends with a screenshot.
 func (d *desktop) act(t *testing.T, format string, args ...any) {
 	t.Helper()
-	if err := d.Perform(t.Context(), scriptFor(t, format, args...)); err != nil {
+	if err := d.Perform(t.Context(), d.scriptFor(t, format, args...)); err != nil {
 		t.Fatal(err)
 	}
 	d.look(t)
@@ -98,9 +99,9 @@ func (d *desktop) look(t *testing.T) []byte {
 	return png
 }
 
-func scriptFor(t *testing.T, format string, args ...any) string {
+func (d *desktop) scriptFor(t *testing.T, format string, args ...any) string {
 	t.Helper()
-	parsed, err := action.Rules{Screen: screen}.Parse(action.Tool, fmt.Appendf(nil, format, args...))
+	parsed, err := d.rules.Parse(action.Tool, fmt.Appendf(nil, format, args...))
 	if err != nil {
 		t.Fatal(err)
 	}

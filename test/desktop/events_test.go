@@ -36,11 +36,12 @@ type recorder struct {
 	seen int
 }
 
-func startRecorder(t *testing.T) *recorder {
+func (d *desktop) startRecorder(t *testing.T) *recorder {
 	t.Helper()
-	d := startDesktop(t)
-	d.run(t, "sh", "-c", "xev -event keyboard -event button -event focus >events 2>&1 &")
+	pid := d.run(t, "sh", "-c", "xev -event keyboard -event button -event focus >events 2>&1 & printf $!")
 	eventually(t, "xev has the focus", func() bool { return strings.Contains(d.read("events"), "FocusIn") })
+	// Unlike an application, xev does not say which process it is, so typing could not wait for it.
+	d.run(t, "xprop", "-name", "Event Tester", "-f", "_NET_WM_PID", "32c", "-set", "_NET_WM_PID", pid)
 	d.look(t)
 	return &recorder{desktop: d}
 }
@@ -61,13 +62,38 @@ func (r *recorder) unseen() []event {
 }
 
 // mark presses a key that no action can. X keeps events in order, so once it has arrived, all before it have.
-const mark = "pyautogui.press('help')"
+const (
+	mark = "pyautogui.press('help')"
+	// x11Mark is the same for the x11 program.
+	x11Mark = "x11.hold('Help'); x11.release()"
+)
 
 // record gives the events of each script, and fails the test if one leaves a key, a lock or a button on.
 // The scripts share one Python, with no pause after each call, or the key table alone would take a minute.
 func (r *recorder) record(t *testing.T, scripts ...string) [][]event {
 	t.Helper()
 	r.run(t, "python", "-c", action.Preamble+"pyautogui.PAUSE = 0; "+strings.Join(scripts, "; "+mark+"; ")+"; "+mark)
+	return r.collect(t, scripts)
+}
+
+// perform is record for one run of tool calls, which it sends as an episode does.
+func (r *recorder) perform(t *testing.T, inputs ...string) []event {
+	t.Helper()
+	var scripts []string
+	for _, input := range inputs {
+		scripts = append(scripts, r.scriptFor(t, "%s", input))
+	}
+	for _, script := range append(scripts, x11Mark) {
+		if err := r.Perform(t.Context(), script); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return r.collect(t, []string{strings.Join(scripts, "; ")})[0]
+}
+
+// collect waits for the mark after each script.
+func (r *recorder) collect(t *testing.T, scripts []string) [][]event {
+	t.Helper()
 	var events []event
 	eventually(t, "every event has arrived", func() bool {
 		events = r.unseen()

@@ -9,7 +9,7 @@ def read_call(statement: ast.stmt) -> str:
     assert isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
     call = statement.value
     assert isinstance(call.func, ast.Attribute) and isinstance(call.func.value, ast.Name)
-    assert call.func.value.id in ("pyautogui", "time") and all(keyword.arg for keyword in call.keywords)
+    assert call.func.value.id in ("pyautogui", "time", "x11") and all(keyword.arg for keyword in call.keywords)
     values = [ast.literal_eval(node) for node in call.args + [keyword.value for keyword in call.keywords]]
     assert all(type(value) in (str, int, float) for value in values)
     return call.func.attr + ":" + "\0".join(value for value in values if isinstance(value, str))
