@@ -50,6 +50,7 @@ def memory(folder: Path, name: str, steps: int, **settings: str) -> None:
                 "id": "trial",
                 "matrix": {"task": list(range(SLOTS))},
                 "slots": urls,
+                "needs_reset": False,
                 "stages": [episode],
             },
         ]
