@@ -29,26 +29,26 @@ func TestExtendedGoesOn(t *testing.T) {
 		answers []string
 		want    Ending
 		steps   int
-		counts  Counts
+		counts  [3]int // conversations, resent calls, rejected actions
 		scripts int
 	}{
-		{"a rejected turn", []string{use(click, offScreen), use(click), done}, DoneClaimed, 3, Counts{1, 0, 1}, 1},
-		{"rejections to the last step", []string{use(offScreen)}, MaxSteps, 12, Counts{1, 0, 12}, 0},
-		{"a key held too long", []string{use(`{"action":"hold_key","text":"a","duration":200}`), done}, DoneClaimed, 2, Counts{1, 0, 1}, 0},
-		{"a busy endpoint", []string{throttled, use(click), broken, throttled, "<html>", done}, DoneClaimed, 2, Counts{1, 4, 0}, 1},
-		{"a contradiction", []string{use(click), use(), done}, DoneClaimed, 2, Counts{1, 1, 0}, 1},
-		{"a lasting refusal", []string{use(click), denied}, EndpointError, 2, Counts{1, 0, 0}, 1},
-		{"an answer is not discarded", []string{turn("refusal"), done}, ModelStopped, 1, Counts{1, 0, 0}, 0},
-		{"a request that the endpoint finds too large", []string{use(click), tooLong, throttled, done}, DoneClaimed, 2, Counts{2, 2, 0}, 1},
-		{"a new conversation that is too large", []string{use(click), tooLong}, EndpointError, 2, Counts{2, 1, 0}, 1},
-		{"a full context", []string{turn("model_context_window_exceeded", click), done}, DoneClaimed, 2, Counts{2, 0, 0}, 0},
-		{"blank text", []string{strings.Replace(use(click), signed, signed+","+blank, 1), done}, DoneClaimed, 2, Counts{1, 0, 0}, 1},
-		{"blank text that is signed", []string{strings.Replace(use(click), signed, blank+","+signed, 1), done}, DoneClaimed, 2, Counts{2, 0, 0}, 1},
+		{"a rejected turn", []string{use(click, offScreen), use(click), done}, DoneClaimed, 3, [3]int{1, 0, 1}, 1},
+		{"rejections to the last step", []string{use(offScreen)}, MaxSteps, 12, [3]int{1, 0, 12}, 0},
+		{"a key held too long", []string{use(`{"action":"hold_key","text":"a","duration":200}`), done}, DoneClaimed, 2, [3]int{1, 0, 1}, 0},
+		{"a busy endpoint", []string{throttled, use(click), broken, throttled, "<html>", done}, DoneClaimed, 2, [3]int{1, 4, 0}, 1},
+		{"a contradiction", []string{use(click), use(), done}, DoneClaimed, 2, [3]int{1, 1, 0}, 1},
+		{"a lasting refusal", []string{use(click), denied}, EndpointError, 2, [3]int{1, 0, 0}, 1},
+		{"an answer is not discarded", []string{turn("refusal"), done}, ModelStopped, 1, [3]int{1, 0, 0}, 0},
+		{"a request that the endpoint finds too large", []string{use(click), tooLong, throttled, done}, DoneClaimed, 2, [3]int{2, 2, 0}, 1},
+		{"a new conversation that is too large", []string{use(click), tooLong}, EndpointError, 2, [3]int{2, 1, 0}, 1},
+		{"a full context", []string{turn("model_context_window_exceeded", click), done}, DoneClaimed, 2, [3]int{2, 0, 0}, 0},
+		{"blank text", []string{strings.Replace(use(click), signed, signed+","+blank, 1), done}, DoneClaimed, 2, [3]int{1, 0, 0}, 1},
+		{"blank text that is signed", []string{strings.Replace(use(click), signed, blank+","+signed, 1), done}, DoneClaimed, 2, [3]int{2, 0, 0}, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			r := newExtendedRig(t, test.answers...)
 			got := r.run(t.Context(), t)
-			if got.Ending != test.want || got.Steps != test.steps || *got.Counts != test.counts || len(r.scripts) != test.scripts {
+			if got.Ending != test.want || got.Steps != test.steps || [3]int{got.Conversations, got.ResentCalls, got.RejectedActions} != test.counts || len(r.scripts) != test.scripts {
 				t.Errorf("%s (%s) after %d steps and %d scripts, with %+v", got.Ending, got.Message, got.Steps, len(r.scripts), got.Counts)
 			}
 			paid := 0.0
@@ -108,7 +108,7 @@ func TestResendsEnd(t *testing.T) {
 	for _, wait := range r.slept {
 		waited += wait
 	}
-	if got.Ending != EndpointError || got.Cause != "throttled" || !strings.Contains(got.Message, "patience of 15m0s") || waited > 15*time.Minute || waited < 10*time.Minute {
+	if got.Ending != EndpointError || got.Cause != "throttled" || got.ModelAnswered() || !strings.Contains(got.Message, "patience of 15m0s") || waited > 15*time.Minute || waited < 10*time.Minute {
 		t.Errorf("after %v: %+v", waited, got)
 	}
 	r = newExtendedRig(t, broken)

@@ -111,6 +111,9 @@ func (h *History) counts() (counts Counts) {
 		if step.Number == 1 || step.NewConversation {
 			counts.Conversations++
 		}
+		if step.StopReason != "" {
+			counts.Answers++
+		}
 		counts.ResentCalls += len(step.Sends) - 1
 		for _, act := range step.Acts {
 			if act.Verdict == Block && act.Rule != ruleSameTurn {

@@ -67,6 +67,9 @@ func TestEndings(t *testing.T) {
 			if (got.Message == "") != (got.Ending.Counts() == ByChecker) {
 				t.Errorf("the message is %q", got.Message)
 			}
+			if got.ModelAnswered() != (test.calls > 0) {
+				t.Errorf("after %d calls, the record has %d answers", test.calls, got.Answers)
+			}
 			r.wantBundle(t, test.bundle)
 		})
 	}

@@ -59,13 +59,24 @@ type Record struct {
 	Setup
 }
 
-// Counts say how often an episode had to get round something.
+// Counts say how the calls of an episode went.
 type Counts struct {
+	// Answers counts the steps whose call got a usable answer.
+	Answers       int `json:"answers"`
 	Conversations int `json:"conversations"`
 	// ResentCalls counts the sends of each call after its first.
 	ResentCalls int `json:"resent_calls"`
 	// RejectedActions counts the tool calls that were at fault, and not the others of their turns.
 	RejectedActions int `json:"rejected_actions"`
+}
+
+// ModelAnswered says that the model began the task, so that the episode's fate may depend on what it did.
+func (r Record) ModelAnswered() bool {
+	if r.Counts != nil {
+		return r.Answers > 0
+	}
+	// In format 1, a call with no answer was the last.
+	return r.Steps > 1 || r.Steps == 1 && r.Ending != EndpointError && r.PossiblyBilled == 0
 }
 
 // Read loads the episode.json in dir.
