@@ -67,7 +67,7 @@ func TestEndings(t *testing.T) {
 			if (got.Message == "") != (got.Ending.Counts() == ByChecker) {
 				t.Errorf("the message is %q", got.Message)
 			}
-			if got.ModelAnswered() != (test.calls > 0) {
+			if got.ModelAnswered() != (test.calls > 0 && got.Cause != "bad_answer") {
 				t.Errorf("after %d calls, the record has %d answers", test.calls, got.Answers)
 			}
 			r.wantBundle(t, test.bundle)
