@@ -22,6 +22,7 @@ type Group struct {
 // GroupSettings are the keys of a group that are single values.
 type GroupSettings struct {
 	Repeat         int      `plan:"repeat" default:"1" min:"1" max:"100000" doc:"How many times each combination runs."`
+	Attempts       int      `plan:"attempts" default:"1" min:"1" max:"100" doc:"How many attempts a job gets if it is lost after the model has answered."`
 	MaxErrors      int      `plan:"max_errors" default:"0" min:"0" doc:"No job starts after more than this many have ended in error."`
 	MaxCostUSD     *float64 `plan:"max_cost_usd" min:"0" doc:"The group's budget in estimated US dollars. It is never overshot."`
 	CallsPerMinute *float64 `plan:"calls_per_minute" min:"0.01" doc:"Paces the model calls of all slots together."`

@@ -23,7 +23,9 @@ type surroundings struct {
 }
 
 // LooseKeys are left out of a plan's fingerprint: they say where and how far a plan runs, not what it does.
-var LooseKeys = []string{"slots", "local_slots", "max_errors", "max_cost_usd", "calls_per_minute"}
+var LooseKeys = []string{
+	"slots", "local_slots", "max_errors", "attempts", "max_cost_usd", "calls_per_minute", "patience",
+}
 
 func (s *surroundings) under(key string) *surroundings {
 	inner := *s
