@@ -33,7 +33,7 @@ type Row struct {
 	Name string
 	// Cells has an entry for each of the group's arms.
 	Cells []Cell
-	// Number names the row on the page, and Instruction is its first episode's. Both are set when the page is written.
+	// Number names the row on the page. Instruction is its first episode's, and is set when the page is written.
 	Number      int
 	Instruction string
 }

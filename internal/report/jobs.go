@@ -34,6 +34,7 @@ const (
 	notStarted   episode.Ending = "not_started"
 	noEpisode    episode.Ending = "no_episode"
 	shardMissing episode.Ending = "shard_missing"
+	running      episode.Ending = "running"
 )
 
 // ClaimedNotPassed says that the model stopped by itself, done or giving up, and that the job did not pass.
@@ -111,6 +112,9 @@ func (g *Group) record(job *Job, attempts []runs.Attempt, shard *Shard) {
 	job.Ending = noEpisode
 	for _, stage := range last.Episodes() {
 		job.Ending = stage.Ending()
+	}
+	if last.Status == runlog.Running && job.Outcome == runs.NotMeasured {
+		job.Ending, job.Reason = running, "the job is running"
 	}
 	g.WithoutEpisodes = g.WithoutEpisodes || last.WithoutEpisode()
 }

@@ -74,11 +74,8 @@ func writeTasks(ctx context.Context, report Report, outDir string) error {
 	}
 	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(runtime.GOMAXPROCS(0))
-	number := 0
 	for _, group := range report.Groups {
 		for _, row := range group.Rows {
-			number++
-			row.Number = number
 			writers.Go(func() error {
 				if err := ctx.Err(); err != nil {
 					return err

@@ -30,6 +30,13 @@ type Options struct {
 	Margin float64
 }
 
+func (o Options) check() error {
+	if !(o.Margin > 0 && o.Margin < 1) {
+		return wrongCall("--margin is %v, and must lie between 0 and 1: 0.05 means five points of pass rate", o.Margin)
+	}
+	return nil
+}
+
 // CallError says that the arguments are wrong, not the records.
 type CallError struct{ error }
 
@@ -53,13 +60,14 @@ type Report struct {
 	Jobs        []*Job       `json:"jobs"`
 
 	Groups []*Group `json:"-"`
+	// Provisional says that the folders were not verified, and may yet change.
+	Provisional bool `json:"-"`
 }
 
 // Write reports on the shards of one run, and saves the report in outDir.
 func Write(ctx context.Context, runDirs []string, outDir string, options Options) (Report, error) {
-	if !(options.Margin > 0 && options.Margin < 1) {
-		return Report{}, wrongCall("--margin is %v, and must lie between 0 and 1: 0.05 means five points of pass rate",
-			options.Margin)
+	if err := options.check(); err != nil {
+		return Report{}, err
 	}
 	if outDir == "" {
 		return Report{}, wrongCall("--out is empty; name a new or empty folder")
@@ -108,9 +116,14 @@ func build(shards []Shard, options Options) (Report, error) {
 	for _, shard := range shards {
 		report.ChargedUSD += shard.run.SpentUSD
 	}
+	rows := 0
 	for _, group := range report.Groups {
 		group.assignKeys(options)
 		group.layOut()
+		for _, row := range group.Rows {
+			rows++
+			row.Number = rows
+		}
 		if err := group.sumUp(options.Margin); err != nil {
 			return Report{}, err
 		}

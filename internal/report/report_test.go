@@ -14,6 +14,8 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 	"github.com/cuaplan/cuaplan/internal/stats"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
@@ -314,5 +316,17 @@ func TestOnlyNoneAndAllAreShownAsSuch(t *testing.T) {
 		if got := percent(share); got != want {
 			t.Errorf("%v: got %s", share, got)
 		}
+	}
+}
+
+func TestARunThatIsGoingHasAProvisionalReport(t *testing.T) {
+	run := mixed()
+	run.Status = runlog.Running
+	run.Stages[0].Jobs[0].Attempts[0] = plan.Attempt{Status: runlog.Running, Stages: []plan.Result{
+		stage("episode", episodeStage, runlog.Running), stage("checker", checkerStage, runlog.Waiting),
+	}}
+	report, err := Provisional([]*runs.Folder{{Run: run}}, Options{Margin: 0.05})
+	if err != nil || !report.Provisional || report.Jobs[0].Ending != running || report.Arms[0].Passed != 3 {
+		t.Errorf("%v: %+v", err, report)
 	}
 }

@@ -59,7 +59,11 @@ func openShard(dir string) (Shard, error) {
 	case err != nil:
 		return Shard{}, fmt.Errorf("%s does not verify, so no rate can be taken from it: %w", dir, err)
 	}
-	return Shard{Shard: run.Shard, Status: run.Status, Seal: run.Seal, run: run}, nil
+	return shardOf(run), nil
+}
+
+func shardOf(run *runs.Folder) Shard {
+	return Shard{Shard: run.Shard, Status: run.Status, Seal: run.Seal, run: run}
 }
 
 // conflict says why two folders are not shards of one run, or is empty.

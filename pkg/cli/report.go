@@ -21,17 +21,12 @@ Several folders are the shards of one run. A job that was not measured is never 
   cuaplan report runs/shard-* --out reports/all --by effort --margin 0.1`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	var options report.Options
-	flags := command.Flags()
-	out := flags.String("out", "", "a new or empty `DIR` for the report")
-	flags.StringVar(&options.By, "by", "", "the matrix `KEY` whose values are compared (default arm)")
-	flags.StringVar(&options.Task, "task", "",
-		"the matrix `KEY` whose values are the tasks, each of which counts once (default task)")
-	flags.Float64Var(&options.Margin, "margin", 0.05, "arms whose pass rates differ by less than `P` are equivalent")
+	out := command.Flags().String("out", "", "a new or empty `DIR` for the report")
+	options := reportFlags(command)
 	_ = command.MarkFlagRequired("out") // it fails only for a flag that does not exist
 	format := formatFlag(command, formatJSON)
 	command.RunE = func(command *cobra.Command, runDirs []string) error {
-		result, err := report.Write(command.Context(), runDirs, *out, options)
+		result, err := report.Write(command.Context(), runDirs, *out, *options)
 		if _, wrongCall := errors.AsType[report.CallError](err); wrongCall {
 			return usageError{err}
 		} else if err != nil {
@@ -46,4 +41,14 @@ Several folders are the shards of one run. A job that was not measured is never 
 		return nil
 	}
 	return command
+}
+
+// reportFlags adds the flags that say what to compare.
+func reportFlags(command *cobra.Command) *report.Options {
+	options, flags := &report.Options{}, command.Flags()
+	flags.StringVar(&options.By, "by", "", "the matrix `KEY` whose values are compared (default arm)")
+	flags.StringVar(&options.Task, "task", "",
+		"the matrix `KEY` whose values are the tasks, each of which counts once (default task)")
+	flags.Float64Var(&options.Margin, "margin", 0.05, "arms whose pass rates differ by less than `P` are equivalent")
+	return options
 }
