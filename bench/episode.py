@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import CUAPLAN, Use, measure, medians, scratch
 
-BASELINE = Path("../shared/bench/boto3_loop.py")
+BASELINE = Path("bench/baselines/boto3_loop.py")
 
 
 def scenario(folder: Path, steps: int, **settings: int) -> Path:
@@ -57,9 +57,6 @@ def writing(command: list[str | Path], url: str, under: Path) -> Callable[[], Us
 
 
 def main() -> None:
-    if not BASELINE.exists():
-        print(f"skipped: the baseline {BASELINE} is not here")
-        return
     settings = {"max_steps": 40, "image": "png", "max_request_bytes": 20_000_000}
     with scratch() as folder, mock(scenario(folder, 40, screenshot_bytes=300_000)) as url:
         commands: dict[str, list[str | Path]] = {

@@ -1,4 +1,4 @@
-"""`cuaplan validate` and the validation plan beside a Python script that only parses the bundle. Needs ../shared."""
+"""`cuaplan validate` and the validation plan beside a Python script that only parses the bundle."""
 import shutil
 import subprocess
 import sys
@@ -6,10 +6,10 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
+import large_bundle
 from timing import CUAPLAN, Use, measure, medians, scratch
 
-SHARED = Path("../shared/bench")
-PARSE_ALL = "import json, pathlib, sys; [json.loads(p.read_bytes()) for d in sys.argv[1:] for p in pathlib.Path(d).glob('*.json')]"
+PARSE_ONLY = "bench/baselines/parse_only.py"
 
 
 def main(folder: Path) -> None:
@@ -21,11 +21,11 @@ def main(folder: Path) -> None:
     bundle = folder / "bundle"
     for actions in (20_000, 200_000):
         shutil.rmtree(bundle, ignore_errors=True)
-        subprocess.run([sys.executable, SHARED / "grow_bundle.py", str(actions), bundle], check=True)
+        large_bundle.write(actions, bundle)
         ours, plan, theirs = medians(
             cuaplan("validate", str(bundle)),
             cuaplan("run", "plans/validate.yaml", "--set", f"bundle={bundle}"),
-            lambda: measure([sys.executable, str(SHARED / "parse_only.py"), str(bundle)]))
+            lambda: measure([sys.executable, PARSE_ONLY, str(bundle)]))
         print(f"{actions:,} actions: validate {ours}; parse_only.py {theirs}; {theirs.seconds / ours.seconds:.1f}x as fast, "
               f"{theirs.megabytes / ours.megabytes:.1f}x less memory; the plan {plan}, {plan.seconds / ours.seconds:.2f}x the command's time")
 
@@ -35,13 +35,10 @@ def main(folder: Path) -> None:
     print(f"200,000 actions, every row wrong: validate {medians(cuaplan('validate', str(bundle), want=1))[0]}")
 
     small = [str(shutil.copytree("fixtures/bundles/library", folder / f"small{n}")) for n in range(1000)]
-    ours, theirs = medians(cuaplan("validate", *small), lambda: measure([sys.executable, "-c", PARSE_ALL, *small]))
+    ours, theirs = medians(cuaplan("validate", *small), lambda: measure([sys.executable, PARSE_ONLY, *small]))
     print(f"1,000 small bundles: validate, with a record on disk for each, {ours}; Python parsing them {theirs}")
 
 
 if __name__ == "__main__":
-    if not SHARED.is_dir():
-        print(f"skipped: the baseline is in {SHARED}, which is not here")
-        sys.exit()
     with scratch() as scratch_folder:
         main(scratch_folder)

@@ -4,7 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 programs=(
+  bench/baselines/*.py
   bench/extended.py
+  bench/large_bundle.py
   internal/guest/*.py
 )
 # Tests get ruff alone.

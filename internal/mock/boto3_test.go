@@ -13,11 +13,8 @@ import (
 
 // A client that shares neither code nor language with the mock must be able to finish an episode on it.
 func TestBoto3CompletesAnEpisode(t *testing.T) {
-	const loop = "../../../shared/bench/boto3_loop.py"
+	const loop = "../../bench/baselines/boto3_loop.py"
 	python := cmp.Or(os.Getenv("PYTHON"), "python3")
-	if _, err := os.Stat(loop); err != nil {
-		t.Skipf("the boto3 client is not here: %v", err)
-	}
 	if err := exec.Command(python, "-c", "import boto3, PIL").Run(); err != nil {
 		t.Skipf("%s lacks boto3 or pillow (%v); set PYTHON to one that has them", python, err)
 	}
