@@ -12,7 +12,7 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
-// bundlesAtOnce is more than most machines have cores, since each record waits for the disk.
+// bundlesAtOnce is more than most machines have cores, since a bundle may have to be read from the disk.
 const bundlesAtOnce = 16
 
 // validation is one bundle's result.
@@ -41,6 +41,7 @@ A pass means that the recorded trail is consistent, not that a live agent stayed
 			return usageError{err}
 		}
 		collectSeldom()
+		record.SkipFlushes() // validating again costs less than waiting for the disk
 		results, err := validateAll(command.Context(), bundles, folders)
 		if err != nil {
 			return err
