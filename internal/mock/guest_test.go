@@ -90,7 +90,7 @@ func wantDifferentPNGs(t *testing.T, pictures [][]byte, size image.Point) {
 
 func TestFramesDiffer(t *testing.T) {
 	size := image.Pt(640, 360)
-	frames := mock.Frames(size, 12)
+	frames := mocktest.Frames(size, 12)
 	if wantDifferentPNGs(t, frames, size); len(frames) != 12 {
 		t.Errorf("%d frames", len(frames))
 	}
@@ -113,7 +113,7 @@ func TestGeneratedScreenshotsHaveTheSizeAskedFor(t *testing.T) {
 }
 
 func TestScreenshotsFromAFolder(t *testing.T) {
-	dir, frames := filepath.Join(t.TempDir(), "my shots"), mock.Frames(small, 3)
+	dir, frames := filepath.Join(t.TempDir(), "my shots"), mocktest.Frames(small, 3)
 	check(t, os.MkdirAll(filepath.Join(dir, "old.png"), 0o700))
 	for name, data := range map[string][]byte{
 		"step 1.png": frames[0], "step 2.PNG": frames[1], "step 10.png": frames[2], "._step 1.png": {0}, "Thumbs.db": {0},

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/cuaplan/cuaplan/internal/mock/desktop"
 )
 
@@ -18,21 +16,6 @@ const (
 	maxCachedBytes  = 48 << 20
 	cacheEntryBytes = 1 << 10 // about the size of a key
 )
-
-// Frames gives n different PNGs of the simulated desktop.
-func Frames(size image.Point, n int) [][]byte {
-	frames := make([][]byte, n)
-	var drawing errgroup.Group
-	drawing.SetLimit(4) // each holds a whole image while it draws
-	for i := range frames {
-		drawing.Go(func() error {
-			frames[i] = desktop.Sample(size, i).PNG()
-			return nil
-		})
-	}
-	_ = drawing.Wait()
-	return frames
-}
 
 func parseScreen(text string) (image.Point, error) {
 	width, height, _ := strings.Cut(text, "x")

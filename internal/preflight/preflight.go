@@ -30,7 +30,7 @@ func Instruction(turns int) string {
 
 // Run holds the conversation that setup.PreflightTurns asks for and writes its record into dir.
 // A preflight that does not pass is no error.
-func Run(ctx context.Context, dir string, setup episode.Setup, frames [][]byte, world episode.World) (Record, error) {
+func Run(ctx context.Context, dir string, setup episode.Setup, frames []Frame, world episode.World) (Record, error) {
 	setup.Instruction, world.Desktop = Instruction(setup.MaxSteps()), &slides{frames: frames}
 	err := episode.Play(ctx, dir, setup, world)
 	if err == nil && setup.BindingControl {

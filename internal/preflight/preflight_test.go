@@ -165,9 +165,9 @@ func TestARecordThatContradictsItselfIsRefused(t *testing.T) {
 	}
 }
 
-func TestLoadFrames(t *testing.T) {
-	dir, frames := t.TempDir(), mock.Frames(size, 2)
-	if _, err := LoadFrames(dir, size, 6); err == nil {
+func TestFramesIn(t *testing.T) {
+	dir, frames := t.TempDir(), mocktest.Frames(size, 2)
+	if _, err := FramesIn(dir, size, 6); err == nil {
 		t.Error("an empty folder was accepted")
 	}
 	for name, data := range map[string][]byte{"shot 10.PNG": frames[1], "shot 2.png": frames[0], "._a.png": {0}, "Thumbs.db": {0}} {
@@ -175,10 +175,16 @@ func TestLoadFrames(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got, err := LoadFrames(dir, size, 6); err != nil || !reflect.DeepEqual(got, frames) {
-		t.Errorf("got %d frames, %v", len(got), err)
+	got, err := FramesIn(dir, size, 6)
+	if err != nil || len(got) != len(frames) {
+		t.Fatalf("got %d frames, %v", len(got), err)
 	}
-	if _, err := LoadFrames(dir, image.Pt(1920, 1080), 6); err == nil || !strings.Contains(err.Error(), `"shot 2.png"`) {
+	for i, frame := range got {
+		if data, err := frame(); err != nil || !bytes.Equal(data, frames[i]) {
+			t.Errorf("frame %d is another (%v)", i, err)
+		}
+	}
+	if _, err := FramesIn(dir, image.Pt(1920, 1080), 6); err == nil || !strings.Contains(err.Error(), `"shot 2.png"`) {
 		t.Errorf("the wrong size gave %v", err)
 	}
 }

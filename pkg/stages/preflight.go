@@ -109,12 +109,12 @@ func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 	return preflightOut{Preflight: &Preflight{Record: preflight.Record{ContractHash: in.Contract.Hash, Passed: true}}}
 }
 
-func (in preflightIn) frames() ([][]byte, error) {
+func (in preflightIn) frames() ([]preflight.Frame, error) {
 	size := in.Contract.Contract.Screen.Size()
 	if in.Screenshots == "" {
 		return preflight.BuiltInFrames(size), nil
 	}
-	return preflight.LoadFrames(string(in.Screenshots), size, in.Turns)
+	return preflight.FramesIn(string(in.Screenshots), size, in.Turns)
 }
 
 func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (preflightOut, error) {

@@ -2,6 +2,7 @@
 package mocktest
 
 import (
+	"image"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cuaplan/cuaplan/internal/mock"
+	"github.com/cuaplan/cuaplan/internal/mock/desktop"
 )
 
 // Server is a mock that remembers every request.
@@ -49,4 +51,13 @@ func (s *Server) Received(at ...mock.Place) []mock.Received {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(s.received), func(r mock.Received) bool { return !slices.Contains(at, r.At) })
+}
+
+// Frames gives n different PNGs of the simulated desktop.
+func Frames(size image.Point, n int) [][]byte {
+	frames := make([][]byte, n)
+	for i := range frames {
+		frames[i] = desktop.Sample(size, i).PNG()
+	}
+	return frames
 }
