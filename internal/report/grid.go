@@ -36,6 +36,8 @@ type Row struct {
 	// Number names the row on the page. Instruction is its first episode's, and is set when the page is written.
 	Number      int
 	Instruction string
+
+	baseline []*Job
 }
 
 // Cell is the repeats of one task on one arm.

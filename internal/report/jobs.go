@@ -27,6 +27,8 @@ type Job struct {
 	values   []runlog.Label
 	attempts []runs.Attempt
 	shard    *Shard // the one that ran it
+	// inBaseline says that the job is of the run that this one is compared with.
+	inBaseline bool
 }
 
 // What stands for the ending of a job that has none.
