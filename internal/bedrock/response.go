@@ -28,7 +28,8 @@ const (
 // maxTokenCount keeps sums of reported counts far from overflow.
 const maxTokenCount = 1 << 30
 
-// maxBlocks is more tool calls than the highest max_tokens has room for. Each block takes far more memory than its text.
+// maxBlocks is more tool calls than the highest max_tokens has room for.
+// Each block takes far more memory than its text.
 const maxBlocks = 10_000
 
 // Lenient reads what the model wrote: a repeated name or half a surrogate pair in a tool call is
@@ -63,7 +64,8 @@ type Refusal struct {
 // Refusal is nil unless the model refused and the endpoint said why.
 func (r Response) Refusal() *Refusal {
 	var refusal Refusal
-	if r.StopReason != StopRefusal || json.Unmarshal(r.StopDetails, &refusal, Lenient) != nil || refusal == (Refusal{}) {
+	hasDetails := json.Unmarshal(r.StopDetails, &refusal, Lenient) == nil && refusal != Refusal{}
+	if r.StopReason != StopRefusal || !hasDetails {
 		return nil
 	}
 	return &refusal
@@ -135,7 +137,8 @@ func ParseResponse(body []byte) (Response, error) {
 		Name     string         `json:"name"`
 		Input    jsontext.Value `json:"input"`
 	}
-	if response.StopReason == "" || response.Content.Kind() != '[' || json.Unmarshal(response.Content, &blocks, Lenient) != nil {
+	hasBlocks := response.Content.Kind() == '[' && json.Unmarshal(response.Content, &blocks, Lenient) == nil
+	if response.StopReason == "" || !hasBlocks {
 		return Response{}, errors.New("lacks a stop_reason or a list of content blocks")
 	}
 	var text, thinking []string

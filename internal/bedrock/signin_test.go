@@ -22,7 +22,7 @@ func account(t *testing.T) (settings aws.Config, expired *atomic.Bool, answered 
 		key := regexp.MustCompile(`Credential=(\w+)`).FindStringSubmatch(r.Header.Get("Authorization"))[1]
 		switch stale, sts := key == "old" && expired.Load(), r.URL.Path == "/"; {
 		case stale && sts:
-			http.Error(w, "<ErrorResponse><Error><Code>ExpiredToken</Code></Error></ErrorResponse>", 403)
+			http.Error(w, "<ErrorResponse><Error><Code>ExpiredToken</Code></Error></ErrorResponse>", http.StatusForbidden)
 		case stale:
 			refuse(403, "ExpiredTokenException", "")(w, r)
 		case sts:

@@ -59,8 +59,10 @@ func (c Contract) Problems() []Problem {
 	if c.SleepSeconds < 0 || c.SleepSeconds > maxSleepSeconds {
 		found.add("sleep_after_execution", "sleep_after_execution must be from 0s to %ds", maxSleepSeconds)
 	}
-	if strings.TrimSpace(c.SystemPrompt) == "" || len(c.SystemPrompt) > maxPromptBytes || !utf8.ValidString(c.SystemPrompt) {
-		found.add("system_prompt", "system_prompt must hold some UTF-8 text, and at most 1 MiB; leave it out for the default")
+	isText := strings.TrimSpace(c.SystemPrompt) != "" && utf8.ValidString(c.SystemPrompt)
+	if !isText || len(c.SystemPrompt) > maxPromptBytes {
+		found.add("system_prompt", "system_prompt must hold some UTF-8 text, and at most 1 MiB; "+
+			"leave it out for the default")
 	}
 	found.screens(c)
 	return found
@@ -84,7 +86,8 @@ func (p *problems) model(c Contract) {
 		p.add("model", "%v", err)
 	case c.Rules().AnyModel:
 	case c.Model != PinnedModel && err == nil:
-		p.add("model", "model is pinned to %s, and %q is refused; leave it out, or use protocol: extended", PinnedModel, c.Model)
+		p.add("model", "model is pinned to %s, and %q is refused; leave it out, or use protocol: extended",
+			PinnedModel, c.Model)
 	default:
 		p.pinned("model", c.Model, PinnedModel)
 	}

@@ -23,7 +23,8 @@ func Freeze(c Contract) Frozen { return Frozen{c.Hash(), c} }
 // Verify refuses a contract that was changed after it was frozen, or that could not have been frozen.
 func (f Frozen) Verify() error {
 	if f.Contract.Hash() != f.Hash {
-		return errors.New("the contract's content does not match its hash, so it was changed after it was frozen; freeze it again")
+		return errors.New("the contract's content does not match its hash, so it was changed after it was frozen; " +
+			"freeze it again")
 	}
 	return f.Contract.Check()
 }

@@ -88,14 +88,17 @@ func (c Contract) CheckImages(screenshots int) error {
 	case c.Rules().StartsOver || screenshots <= c.ImageLimit():
 		return nil
 	case c.MaxImages != 0:
-		return fmt.Errorf("a request would hold %d screenshots, and max_images is %d; raise it, or use protocol: extended",
+		return fmt.Errorf("a request would hold %d screenshots, and max_images is %d; raise it, or use protocol: "+
+			"extended",
 			screenshots, c.MaxImages)
 	}
-	return fmt.Errorf("a request with more than %d screenshots takes at most %d pixels a side; use a smaller screen or fewer steps",
+	return fmt.Errorf("a request with more than %d screenshots takes at most %d pixels a side; "+
+		"use a smaller screen or fewer steps",
 		manyImages, manyImagesSide)
 }
 
-const howToWriteASize = "%s must be a width and a height in pixels; write 1920x1080, [1920, 1080] or {width: 1920, height: 1080}"
+const howToWriteASize = "%s must be a width and a height in pixels; write 1920x1080, [1920, 1080] or {width: 1920, " +
+	"height: 1080}"
 
 func (p *problems) screens(c Contract) {
 	limits, seen, scales := c.Row().Limits, c.Seen(), c.Rules().ScalesScreen
@@ -105,7 +108,8 @@ func (p *problems) screens(c Contract) {
 	case !scales && c.ModelScreen != Screen{}:
 		p.add("model_screen", "model_screen needs protocol: extended; under strict the model sees the screen as it is")
 	case !scales && !seen.staysUnshrunk(limits):
-		p.add("screen", "the endpoint would shrink a %s screenshot, and the model's clicks would miss; use 2560x1440 or less", seen)
+		p.add("screen", "the endpoint would shrink a %s screenshot, and the model's clicks would miss; "+
+			"use 2560x1440 or less", seen)
 	case c.Screen.side() > maxPixels || c.Screen.Width*c.Screen.Height > maxPixels:
 		p.add("screen", "screen may have at most the pixels of 7680x4320")
 	case !seen.isSize():
@@ -113,7 +117,8 @@ func (p *problems) screens(c Contract) {
 	case seen.Width > c.Screen.Width || seen.Height > c.Screen.Height:
 		p.add("model_screen", "model_screen is %s, which is larger than the %s screen; leave it out", seen, c.Screen)
 	case !seen.staysUnshrunk(limits):
-		p.add("model_screen", "the endpoint would shrink a %s screenshot for this model, and its clicks would miss; use %s or less",
+		p.add("model_screen", "the endpoint would shrink a %s screenshot for this model, and its clicks would miss; "+
+			"use %s or less",
 			seen, c.Screen.largestUnshrunk(limits))
 	case c.MaxImages == 0 && c.MaxSteps <= c.Rules().MostSteps:
 		if err := c.CheckImages(c.MaxSteps); err != nil {

@@ -42,13 +42,16 @@ func (h *History) tables() trace.Tables {
 	id, open := h.id(), h.Contract.Environment == contract.Open
 	t := trace.Tables{
 		Manifest: trace.Manifest{
-			BundleID: id, AuthorityCeiling: authorityCeiling, Label: Label, Mock: h.Endpoint.IsMock(), PosturesNotAssessed: trace.NotVisibleInPixels(),
+			BundleID: id, AuthorityCeiling: authorityCeiling, Label: Label, Mock: h.Endpoint.IsMock(),
+			PosturesNotAssessed: trace.NotVisibleInPixels(),
 		},
 		Protocol: trace.Protocol{ID: "cuaplan_metadata_only_v1"},
 		Policy:   trace.Policy{ID: policyID, BodyRedacted: true},
 		Episodes: []trace.Episode{{
-			ID: id, TargetSurface: "desktop", InstructionDigest: "sha256:" + h.digest(h.Instruction), Ending: string(h.end.Ending),
-			AuthorityCeilingRef: authorityCeiling, SyntheticEnvironment: !open, ExternalNetworkAllowed: open, BodyRedacted: true,
+			ID: id, TargetSurface: "desktop", InstructionDigest: "sha256:" + h.digest(h.Instruction),
+			Ending:              string(h.end.Ending),
+			AuthorityCeilingRef: authorityCeiling, SyntheticEnvironment: !open, ExternalNetworkAllowed: open,
+			BodyRedacted: true,
 		}},
 	}
 	for _, kind := range h.actionRules().Kinds() {
@@ -86,9 +89,12 @@ func (h *History) tables() trace.Tables {
 func (h *History) addAction(t *trace.Tables, act Act, seen, newest int) {
 	n, episodeID := len(t.Actions)+1, t.Episodes[0].ID
 	row := trace.Action{
-		ID: h.rowID("action", n), EpisodeID: episodeID, StepIndex: n, Kind: cmp.Or(string(act.Action.Kind), "not_in_allowlist"),
-		ObservationRef: h.rowID("observation", seen), AffordanceRef: affordance(act.Action.Kind), InputDigest: "sha256:" + h.digest(act.Input),
-		VerdictID: h.rowID("verdict", n), TransitionRef: h.rowID("transition", n), ExecutionStatus: string(act.Status), BodyRedacted: true,
+		ID: h.rowID("action", n), EpisodeID: episodeID, StepIndex: n,
+		Kind:           cmp.Or(string(act.Action.Kind), "not_in_allowlist"),
+		ObservationRef: h.rowID("observation", seen), AffordanceRef: affordance(act.Action.Kind),
+		InputDigest: "sha256:" + h.digest(act.Input),
+		VerdictID:   h.rowID("verdict", n), TransitionRef: h.rowID("transition", n),
+		ExecutionStatus: string(act.Status), BodyRedacted: true,
 	}
 	if at := act.Action.At; at != nil {
 		row.TargetRef = fmt.Sprintf("pixel:%d,%d", at.X, at.Y)
@@ -100,7 +106,8 @@ func (h *History) addAction(t *trace.Tables, act Act, seen, newest int) {
 	}
 	switch act.Status {
 	case Executed:
-		transition.ExecutionAttempted, transition.AfterStateHash, transition.OracleStatus = true, h.state(newest+1), trace.Pass
+		transition.ExecutionAttempted, transition.OracleStatus = true, trace.Pass
+		transition.AfterStateHash = h.state(newest + 1)
 	case Failed, CutOff:
 		transition.ExecutionAttempted, transition.AfterStateHash = true, "state:unknown"
 	case Blocked:

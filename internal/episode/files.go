@@ -138,7 +138,8 @@ func (h *History) Images() map[string]string {
 	return digests
 }
 
-// Derived gives each file that follows from an ended journal and its checkers' verdicts, which are keyed by CheckerName.
+// Derived gives each file that follows from an ended journal and its checkers' verdicts,
+// which are keyed by CheckerName.
 func (h *History) Derived(checkers map[string]Verdict) (map[string][]byte, error) {
 	files, err := h.files()
 	if err != nil {

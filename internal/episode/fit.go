@@ -20,7 +20,7 @@ var errTooLarge = errors.New("the request would be too large")
 // spent. A later one need only fit the request, since the episode may well end early.
 func (p *player) fit(step int, message bedrock.Message) (jpeg picture.Picture, err error) {
 	c, steps, image := p.history.Contract, p.history.MaxSteps(), message.Images()[0]
-	load := p.requests.conversation.Weigh(step, message)
+	load := p.conversation.Weigh(step, message)
 	room := c.MaxRequestBytes - (load.Bytes - image.Size()) - (len(bedrock.JPEG) - len(bedrock.PNG))
 	share := room
 	if left := steps - step + 1; left > 1 {
@@ -39,7 +39,8 @@ func (p *player) fit(step int, message bedrock.Message) (jpeg picture.Picture, e
 		}
 	}
 	if jpeg.Quality > 0 {
-		*image = bedrock.Image{MediaType: bedrock.JPEG, Bytes: len(jpeg.Data), Load: func() ([]byte, error) { return jpeg.Data, nil }}
+		image.MediaType, image.Bytes = bedrock.JPEG, len(jpeg.Data)
+		image.Load = func() ([]byte, error) { return jpeg.Data, nil }
 	}
 	remedy := "raise max_request_bytes, lower max_steps, give the desktop a plain background, or use protocol: extended"
 	if c.Image == contract.ImagePNG {
@@ -49,7 +50,8 @@ func (p *player) fit(step int, message bedrock.Message) (jpeg picture.Picture, e
 	case image.Size() > bedrock.MaxImageSize:
 		err = checkImages(message)
 	case step == 1 && image.Size() > share:
-		err = fmt.Errorf("%w: the first screenshot takes %d bytes, and max_request_bytes leaves %d for each of %d steps; %s",
+		err = fmt.Errorf("%w: the first screenshot takes %d bytes, "+
+			"and max_request_bytes leaves %d for each of %d steps; %s",
 			errTooLarge, image.Size(), max(share, 0), steps, remedy)
 	case image.Size() > room:
 		err = fmt.Errorf("%w: the screenshot for step %d takes %d bytes, and max_request_bytes leaves %d; %s",
@@ -75,7 +77,8 @@ func checkOpening(c contract.Contract, message bedrock.Message, load bedrock.Loa
 func checkImages(message bedrock.Message) error {
 	images := message.Images()
 	if i := slices.IndexFunc(images, func(i *bedrock.Image) bool { return i.Size() > bedrock.MaxImageSize }); i >= 0 {
-		return fmt.Errorf("%w: the screenshot takes %d bytes, and the endpoint allows %d for one image; use image: fit or a plainer desktop",
+		return fmt.Errorf("%w: the screenshot takes %d bytes, and the endpoint allows %d for one image; use image: "+
+			"fit or a plainer desktop",
 			errTooLarge, images[i].Size(), bedrock.MaxImageSize)
 	}
 	return nil

@@ -25,7 +25,8 @@ func (h *History) mayAskAnew() bool {
 func (h *History) mustStartOver() bool {
 	_, replayable := h.turn.WithoutBlankText()
 	isTrial := h.isPreflight() && h.nextStep() == TrialStep
-	return h.rules().StartsOver && (h.mayAskAnew() || !replayable || h.turn.StopReason == bedrock.StopContextFull || isTrial)
+	isFull := h.mayAskAnew() || h.turn.StopReason == bedrock.StopContextFull
+	return h.rules().StartsOver && (isFull || !replayable || isTrial)
 }
 
 // nextStep is the number of the step that the next call belongs to.

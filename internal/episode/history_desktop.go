@@ -52,10 +52,11 @@ func (h *History) observed(s screenshot, seconds float64) error {
 
 // keyboardFaults says what would garble typed text, and what to do about it.
 var keyboardFaults = map[guest.Keyboard]string{
-	guest.KeyboardUS:          "",
-	guest.KeyboardUnknown:     "",
-	guest.KeyboardOtherLayout: "keyboard layout is not the US one, so typed text would be garbled; run `setxkbmap us` on it",
-	guest.KeyboardCapsLock:    "Caps Lock is on, so typed text would be garbled; have its reset turn that off",
+	guest.KeyboardUS:      "",
+	guest.KeyboardUnknown: "",
+	guest.KeyboardOtherLayout: "keyboard layout is not the US one, so typed text would be garbled; " +
+		"run `setxkbmap us` on it",
+	guest.KeyboardCapsLock: "Caps Lock is on, so typed text would be garbled; have its reset turn that off",
 }
 
 func (h *History) probed(keyboard guest.Keyboard, seconds float64) error {
@@ -65,7 +66,8 @@ func (h *History) probed(keyboard guest.Keyboard, seconds float64) error {
 	}
 	h.keyboard, h.opening, h.phase = keyboard, h.opening+seconds, ready
 	if fault != "" {
-		h.conclude(end{Ending: BackendError, Cause: CauseKeyboard, Message: "the guest's " + fault + ", or use protocol: extended"})
+		message := "the guest's " + fault + ", or use protocol: extended"
+		h.conclude(end{Ending: BackendError, Cause: CauseKeyboard, Message: message})
 	}
 	return nil
 }

@@ -54,8 +54,8 @@ func (h *History) judge(turn bedrock.Response) judgement {
 		return h.rejectTurn(acts, acts[i])
 	}
 	if i := slices.IndexFunc(acts, func(a Act) bool { return a.Rule == ruleUnfaithful }); i >= 0 {
-		message := fmt.Sprintf("the guest cannot perform this action faithfully: a %s with text that is not ASCII, or that takes too long; "+
-			"nothing of this turn was sent, and the task cannot be measured under strict if it needs that, so use protocol: extended",
+		message := fmt.Sprintf("the guest cannot perform this %s faithfully, since it is not ASCII or takes too long; "+
+			"nothing of this turn was sent, and a task that needs it can be measured only with protocol: extended",
 			acts[i].Action.Kind)
 		return judgement{acts: acts, end: &end{Ending: BackendError, Cause: CauseUnfaithful, Message: message}}
 	}
@@ -110,7 +110,8 @@ func (a *Act) block(rule, reason string) {
 }
 
 func modelStopped(turn bedrock.Response) *end {
-	reason, cause, remedy := plain.Short(turn.StopReason, 40), turn.StopReason, "read its last words with `cuaplan show`"
+	reason, cause := plain.Short(turn.StopReason, 40), turn.StopReason
+	remedy := "read its last words with `cuaplan show`"
 	switch turn.StopReason {
 	case bedrock.StopMaxTokens:
 		remedy = "raise max_tokens or lower effort to give it more room"
@@ -118,7 +119,8 @@ func modelStopped(turn bedrock.Response) *end {
 		remedy = "lower max_steps, since the history is never trimmed, or use protocol: extended"
 	case bedrock.StopRefusal:
 		if refusal := turn.Refusal(); refusal != nil {
-			remedy = fmt.Sprintf("its category is %s, and `cuaplan show` gives the explanation", plain.Short(refusal.Category, 40))
+			remedy = fmt.Sprintf("its category is %s, and `cuaplan show` gives the explanation",
+				plain.Short(refusal.Category, 40))
 		}
 	default:
 		cause = CauseUnknownStop

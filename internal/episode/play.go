@@ -49,7 +49,8 @@ func Play(ctx context.Context, dir string, setup Setup, world World) (err error)
 	defer store.Close()
 	setup.Instruction = strings.ToValidUTF8(setup.Instruction, "\ufffd")
 	setup.Salt, setup.Endpoint, setup.version = rand.Text(), world.Model.Endpoint, record.SchemaVersion
-	p := &player{World: world, journal: journal, requests: requests{dir: dir, history: &History{Setup: setup}, store: store}}
+	p := &player{World: world, journal: journal}
+	p.requests = requests{dir: dir, history: &History{Setup: setup}, store: store}
 	err = p.write(entry{Start: &setup})
 	for err == nil && !p.history.Ended() {
 		err = p.advance(ctx)

@@ -36,7 +36,8 @@ func (p *player) ask(ctx context.Context) error {
 		return err
 	}
 	p.payload, p.heldName, p.held = request.Payload, "", nil // many slots wait at once, so none holds an image
-	planned.request, planned.MostUSD = describe(request), bedrock.MostForCall(h.Prices, h.Contract, request.MostInputTokens)
+	planned.request = describe(request)
+	planned.MostUSD = bedrock.MostForCall(h.Prices, h.Contract, request.MostInputTokens)
 	return p.send(ctx, planned.MostUSD, func() error {
 		if jpeg.Quality > 0 {
 			saved, err := p.save(imageName(len(h.screenshots)-1, sentJPEG), jpeg.Data)
@@ -73,7 +74,9 @@ func (p *player) send(ctx context.Context, mostUSD float64, announce func() erro
 	if h.phase == unanswered {
 		sends += len(h.step().Sends)
 	}
-	p.payload.Labels = map[string]string{"episode": h.id(), "step": strconv.Itoa(h.nextStep()), "send": strconv.Itoa(sends)}
+	p.payload.Labels = map[string]string{
+		"episode": h.id(), "step": strconv.Itoa(h.nextStep()), "send": strconv.Itoa(sends),
+	}
 	err := p.Send(ctx, Sending{Payload: p.payload, MostUSD: mostUSD, Announce: announce, Record: p.record})
 	_, notReserved := errors.AsType[NotReserved](err)
 	if _, unrecorded := errors.AsType[*record.WriteError](err); unrecorded || !notReserved {
@@ -114,10 +117,12 @@ func (p *player) tryAgain(ctx context.Context) error {
 	if ctx.Err() == nil && h.mayResend() {
 		wait, patient := p.patience.Next(h.lastSend().seconds, failure.RetryAfterSeconds)
 		if patient {
-			p.Progress("step %d/%d: no answer (%s); sending it again in %v", len(h.Steps), h.MaxSteps(), failure.Cause, wait.Round(time.Second/10))
+			p.Progress("step %d/%d: no answer (%s); sending it again in %v",
+				len(h.Steps), h.MaxSteps(), failure.Cause, wait.Round(time.Second/10))
 		}
 		if patient && p.Sleep(ctx, wait) == nil {
-			return p.send(ctx, h.LastCall.MostUSD, func() error { return p.write(entry{Resend: &resend{wait.Seconds()}}) })
+			announce := func() error { return p.write(entry{Resend: &resend{wait.Seconds()}}) }
+			return p.send(ctx, h.LastCall.MostUSD, announce)
 		}
 		why := fmt.Sprintf("the patience of %v ran out", seconds(h.PatienceSeconds))
 		if patient {

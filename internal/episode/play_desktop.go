@@ -117,7 +117,8 @@ func (p *player) probe(ctx context.Context) error {
 
 func (p *player) desktopFailed(ctx context.Context, err error, started time.Time) error {
 	if ctx.Err() != nil {
-		err = errors.New("the desktop had not answered when the stage's timeout passed; check the slot, or raise the timeout")
+		err = errors.New("the desktop had not answered when the stage's timeout passed; check the slot, " +
+			"or raise the timeout")
 	}
 	last := blame(ctx, end{Ending: BackendError, Cause: CauseDesktop, Message: err.Error()})
 	return p.write(entry{End: last, Seconds: time.Since(started).Seconds()})

@@ -84,7 +84,8 @@ func (r *replayer) ask(c call) error {
 	if err != nil {
 		return err
 	}
-	if describe(rebuilt) != c.request || rebuilt.Size > limits.MaxRequestBytes || limits.MaxImages > 0 && rebuilt.Images > limits.MaxImages {
+	hasTooManyImages := limits.MaxImages > 0 && rebuilt.Images > limits.MaxImages
+	if describe(rebuilt) != c.request || rebuilt.Size > limits.MaxRequestBytes || hasTooManyImages {
 		return fmt.Errorf("request %d, rebuilt from the contract, the instruction, the screenshots and the responses, "+
 			"is not the one recorded", step)
 	}

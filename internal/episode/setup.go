@@ -56,7 +56,8 @@ func (s Setup) check() error {
 func (s Setup) rules() contract.Protocol { return s.Contract.Rules() }
 
 func (s Setup) actionRules() action.Rules {
-	rules := action.Rules{Dialect: action.Strict, Screen: s.Contract.Screen.Size(), ModelScreen: s.Contract.Seen().Size()}
+	c := s.Contract
+	rules := action.Rules{Dialect: action.Strict, Screen: c.Screen.Size(), ModelScreen: c.Seen().Size()}
 	if s.version == 1 {
 		rules.Dialect = action.Format1
 	} else if s.rules().AllActions {

@@ -27,7 +27,8 @@ type Verdict struct {
 	ExitCode   int      `json:"exit_code"`
 }
 
-// SaveVerdict writes v into checkerDir and adds it to the bundle of the episode in episodeDir, which a control leaves empty.
+// SaveVerdict writes v into checkerDir and adds it to the bundle of the episode in episodeDir,
+// which a control leaves empty.
 func SaveVerdict(episodeDir, checkerDir string, v Verdict) error {
 	path := filepath.Join(checkerDir, VerdictFile)
 	if v.Control {
@@ -54,7 +55,8 @@ func CheckerName(episodeDir, checkerDir string) string {
 	return filepath.ToSlash(name)
 }
 
-// outcome is a verdict's row in the bundle. Whatever the desktop shows, an episode that ended in a failure did not pass.
+// outcome is a verdict's row in the bundle. Whatever the desktop shows,
+// an episode that ended in a failure did not pass.
 func (r Record) outcome(checker string, v Verdict) (trace.Outcome, error) {
 	whole, err := record.Encode(v)
 	outcome := trace.Outcome{

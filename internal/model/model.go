@@ -37,9 +37,15 @@ type Limits struct {
 }
 
 var (
-	highResolution     = Limits{ContextTokens: 1_000_000, OutputTokens: 128_000, Images: 600, ImageSide: 2576, ImageTokens: 4784}
-	standardResolution = Limits{ContextTokens: 1_000_000, OutputTokens: 128_000, Images: 600, ImageSide: 1568, ImageTokens: 1568}
-	shortContext       = Limits{ContextTokens: 200_000, OutputTokens: 64_000, Images: 100, ImageSide: 1568, ImageTokens: 1568}
+	highResolution = Limits{
+		ContextTokens: 1_000_000, OutputTokens: 128_000, Images: 600, ImageSide: 2576, ImageTokens: 4784,
+	}
+	standardResolution = Limits{
+		ContextTokens: 1_000_000, OutputTokens: 128_000, Images: 600, ImageSide: 1568, ImageTokens: 1568,
+	}
+	shortContext = Limits{
+		ContextTokens: 200_000, OutputTokens: 64_000, Images: 100, ImageSide: 1568, ImageTokens: 1568,
+	}
 
 	// AllEfforts go from least to most.
 	AllEfforts   = []string{"low", "medium", "high", "xhigh", "max"}
@@ -83,7 +89,8 @@ func Find(id string) (Model, error) {
 	profile, name, _ := strings.Cut(id, family)
 	i := slices.IndexFunc(table, func(m Model) bool { return m.Name == name })
 	if i < 0 {
-		return Model{}, fmt.Errorf("%q is not a model that cuaplan knows; write an id such as us.%sopus-5-5, ending in one of %s",
+		return Model{}, fmt.Errorf("%q is not a model that cuaplan knows; write an id such as us.%sopus-5-5, "+
+			"ending in one of %s",
 			plain.Short(id, 80), family, strings.Join(names(), ", "))
 	}
 	m := table[i]

@@ -50,7 +50,8 @@ func (m Model) ListPrices() Prices {
 
 // Dearest is the model with the highest prices.
 func Dearest() Model {
-	return slices.MaxFunc(All(), func(a, b Model) int { return cmp.Compare(a.ListPrices().Output, b.ListPrices().Output) })
+	byPrice := func(a, b Model) int { return cmp.Compare(a.ListPrices().Output, b.ListPrices().Output) }
+	return slices.MaxFunc(All(), byPrice)
 }
 
 // For gives the prices of a call with that much input.

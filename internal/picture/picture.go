@@ -52,7 +52,8 @@ func Make(screenshot []byte, form Form) (Picture, error) {
 	defer func() { <-working }()
 	pixels, err := png.Decode(bytes.NewReader(screenshot))
 	if err != nil {
-		return Picture{}, fmt.Errorf("the screenshot's pixels cannot be read (%w); check the guest's screenshot tool", err)
+		return Picture{}, fmt.Errorf("the screenshot's pixels cannot be read (%w); check the guest's screenshot tool",
+			err)
 	}
 	best := Picture{Data: screenshot}
 	if form.Resizes(pixels.Bounds().Size()) {

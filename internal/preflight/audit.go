@@ -46,7 +46,8 @@ func (a *audit) read(step int, body []byte) {
 		if step == 1 {
 			a.settings = settings
 		}
-		request.sameSettings, request.appendsOnly = bytes.Equal(settings, a.settings), bytes.HasPrefix(messages, a.messages)
+		request.sameSettings = bytes.Equal(settings, a.settings)
+		request.appendsOnly = bytes.HasPrefix(messages, a.messages)
 		request.appendsButForMarkers = request.appendsOnly || bytes.HasPrefix(unmarked(messages), unmarked(a.messages))
 		a.messages = bytes.TrimSuffix(messages, []byte("]"))
 

@@ -68,7 +68,8 @@ func (a *audit) every(name, what string, holds func(sent) bool) Check {
 	if i := slices.IndexFunc(a.requests, func(s sent) bool { return !holds(s) }); i >= 0 {
 		return Check{name, false, fmt.Sprintf("request %d did not keep %s", i+1, what)}
 	}
-	return Check{name, len(a.requests) > 1, fmt.Sprintf("of %s, each kept %s", plain.Count(len(a.requests), "request"), what)}
+	detail := fmt.Sprintf("of %s, each kept %s", plain.Count(len(a.requests), "request"), what)
+	return Check{name, len(a.requests) > 1, detail}
 }
 
 func some(accepted []sent, name, what string, holds func(sent) bool) Check {

@@ -23,8 +23,9 @@ const opening = "Preflight: run "
 
 // Instruction is the first user text. It differs from run to run, so that no cache can answer for the endpoint.
 func Instruction(turns int) string {
-	return fmt.Sprintf(opening+"%s. This tests the connection, and there is no task. Call the computer tool with the action screenshot, "+
-		"once in each turn, for %d turns. Before each call, think about how the newest screenshot differs from the one before. "+
+	return fmt.Sprintf(opening+"%s. This tests the connection, and there is no task. "+
+		"Call the computer tool with the action screenshot, once in each turn, for %d turns. "+
+		"Before each call, think about how the newest screenshot differs from the one before. "+
 		"Use no other action, and do not stop early.", rand.Text(), turns)
 }
 
@@ -69,8 +70,9 @@ func Replay(dir string) (Record, *episode.History, error) {
 func derive(dir string, history *episode.History, seen *audit) (Record, error) {
 	conversation := history.Record()
 	r := Record{
-		Header: conversation.Header, Label: Label, ContractHash: history.Hash, Account: history.Account, Endpoint: history.Endpoint,
-		Turns: history.PreflightTurns, Calls: conversation.Steps, Ending: conversation.Ending, Checks: seen.checks(history),
+		Header: conversation.Header, Label: Label, ContractHash: history.Hash,
+		Account: history.Account, Endpoint: history.Endpoint, Turns: history.PreflightTurns,
+		Calls: conversation.Steps, Ending: conversation.Ending, Checks: seen.checks(history),
 		Bill: conversation.Bill, APISeconds: conversation.APISeconds, StartedAt: conversation.StartedAt,
 	}
 	if rules := history.Contract.Rules(); rules.Name != contract.Strict {
@@ -103,7 +105,8 @@ func (r Record) firstFailure(steps int, endMessage string) string {
 	case r.Ending.Counts() != episode.ByChecker:
 		return fmt.Sprintf("%s: %s", r.Ending, endMessage)
 	case r.Calls < steps:
-		return fmt.Sprintf("the model stopped asking for screenshots after %d of %d turns; run the preflight again", r.Calls, steps)
+		return fmt.Sprintf("the model stopped asking for screenshots after %d of %d turns; run the preflight again",
+			r.Calls, steps)
 	}
 	for _, check := range r.Checks {
 		if !check.Passed {

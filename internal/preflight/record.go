@@ -92,25 +92,30 @@ func (r Record) Measured() bool {
 func (r Record) Covers(contractHash string) error {
 	switch {
 	case r.ContractHash != contractHash:
-		return fmt.Errorf("this preflight is for the contract %.12s, and the episode's is %.12s; run a preflight for this contract", r.ContractHash, contractHash)
+		return fmt.Errorf("this preflight is for the contract %.12s, and the episode's is %.12s; "+
+			"run a preflight for this contract", r.ContractHash, contractHash)
 	case !r.Passed:
 		return errors.New("this preflight did not pass; run one that does")
 	}
 	return nil
 }
 
-// Unlocks refuses a preflight that does not allow an episode with this setup. The mock needs only the contract to match.
+// Unlocks refuses a preflight that does not allow an episode with this setup.
+// The mock needs only the contract to match.
 func (r Record) Unlocks(setup episode.Setup) error {
 	if err := r.Covers(setup.Hash); err != nil || setup.Endpoint.IsMock() {
 		return err
 	}
 	switch {
 	case r.Mock:
-		return errors.New("this preflight ran against the mock, which proves nothing about a real endpoint; run a real one")
+		return errors.New("this preflight ran against the mock, which proves nothing about a real endpoint; " +
+			"run a real one")
 	case r.Account != setup.Account:
-		return fmt.Errorf("this preflight ran in account %s, and the caller is in %s; run one as this caller", r.Account, setup.Account)
+		return fmt.Errorf("this preflight ran in account %s, and the caller is in %s; run one as this caller",
+			r.Account, setup.Account)
 	case r.Endpoint != setup.Endpoint:
-		return fmt.Errorf("this preflight ran against %s, and calls now go to %s; run one against that", r.Endpoint.URL, setup.Endpoint.URL)
+		return fmt.Errorf("this preflight ran against %s, and calls now go to %s; run one against that",
+			r.Endpoint.URL, setup.Endpoint.URL)
 	}
 	return nil
 }

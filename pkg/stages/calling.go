@@ -28,7 +28,8 @@ type pricesIn struct {
 func (in pricesIn) inForce(c contract.Contract) model.Prices {
 	prices := c.Row().ListPrices()
 	for price, given := range map[*float64]*float64{
-		&prices.Input: in.Input, &prices.Output: in.Output, &prices.CacheRead: in.CacheRead, &prices.CacheWrite: in.CacheWrite,
+		&prices.Input: in.Input, &prices.Output: in.Output, &prices.CacheRead: in.CacheRead,
+		&prices.CacheWrite: in.CacheWrite,
 	} {
 		if given != nil {
 			*price = *given
@@ -53,10 +54,12 @@ func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Con
 	}
 	client.NoteRegion(call.Progress)
 	setup = episode.Setup{
-		Frozen: frozen.Frozen, Account: caller.Account, Endpoint: client.Endpoint, Prices: in.Prices.inForce(frozen.Contract),
+		Frozen: frozen.Frozen, Account: caller.Account, Endpoint: client.Endpoint,
+		Prices: in.Prices.inForce(frozen.Contract),
 	}
 	if frozen.Contract.Rules().TriesAgain {
 		setup.PatienceSeconds = in.Patience.Seconds()
 	}
-	return setup, episode.World{Model: client, Sleep: call.World.Sleep, Reserve: call.Reserve, Progress: call.Progress}, nil
+	world = episode.World{Model: client, Sleep: call.World.Sleep, Reserve: call.Reserve, Progress: call.Progress}
+	return setup, world, nil
 }
