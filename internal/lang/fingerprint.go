@@ -73,6 +73,9 @@ func writeStages(w io.Writer, stages *source.Node) {
 				writeNode(w, entry.Value)
 			}
 		}
+		if step.Get("matrix").Get(excludeKey) != nil {
+			fmt.Fprint(w, "excluding") // a run of format 1 took that key for an axis, and so has other jobs
+		}
 		fmt.Fprint(w, ")")
 	}
 }

@@ -10,7 +10,8 @@ import (
 // Group is a step that runs its own steps once for each job.
 type Group struct {
 	matrix, slots *source.Node
-	// keys are the matrix's, in their order.
+	// axes are the matrix's entries other than `exclude`, and keys their keys, in their order.
+	axes  []source.Entry
 	keys  []string
 	Steps []*Step
 	// Planned is the layout that the rehearsal found; it has no jobs if the group will be skipped.
@@ -63,16 +64,7 @@ func (c *compiler) groupStep(s *Step, at *surroundings) {
 		c.templates(s.node.Get(key), at.under(key))
 	}
 	if g.matrix != nil {
-		if len(g.matrix.Entries) == 0 {
-			c.report(g.matrix.Pos, "the matrix must be a map from keys to lists, such as arm: [vm, oci]")
-		} else if len(g.matrix.Entries) > maxMatrixKeys {
-			c.report(g.matrix.Pos, "the matrix has more than %d keys, which is the limit; "+
-				"make values that go together fields of one object", maxMatrixKeys)
-		}
-		for _, entry := range g.matrix.Entries {
-			c.checkName(entry.Pos, "the matrix key", entry.Key)
-			g.keys = append(g.keys, entry.Key)
-		}
+		c.matrixKeys(g)
 	}
 	inside := *at
 	inside.group = g
@@ -80,6 +72,26 @@ func (c *compiler) groupStep(s *Step, at *surroundings) {
 		g.Steps = c.steps(stages, &inside)
 	} else if !misspelt(s.node, "stages", groupKeys) {
 		c.report(s.node.Pos, "a group needs `stages`")
+	}
+}
+
+func (c *compiler) matrixKeys(g *Group) {
+	for _, entry := range g.matrix.Entries {
+		switch entry.Key {
+		case excludeKey:
+		case "include":
+			c.report(entry.Pos, "a matrix has no `include`; list every value and `exclude` the combinations "+
+				"that you do not want, or make values that go together fields of one object")
+		default:
+			c.checkName(entry.Pos, "the matrix key", entry.Key)
+			g.axes, g.keys = append(g.axes, entry), append(g.keys, entry.Key)
+		}
+	}
+	if len(g.keys) == 0 && g.matrix.Get("include") == nil {
+		c.report(g.matrix.Pos, "the matrix must be a map from keys to lists, such as arm: [vm, oci]")
+	} else if len(g.keys) > maxMatrixKeys {
+		c.report(g.matrix.Pos, "the matrix has more than %d keys, which is the limit; "+
+			"make values that go together fields of one object", maxMatrixKeys)
 	}
 }
 
@@ -96,7 +108,7 @@ func layOut(s *Step, in *Scope) (Layout, *binder) {
 	}
 	axes := b.axes(s.Group)
 	if len(b.problems) == 0 && !in.typesOnly && len(axes) == len(s.Group.keys) && len(axes) <= maxMatrixKeys {
-		l.Jobs = b.jobs(axes, l.Repeat)
+		l.Jobs = jobsOf(b.combinations(axes, s.Group.matrix.Get(excludeKey), l.Repeat), axes, l.Repeat)
 	}
 	if s.Group.slots != nil {
 		l.Slots = b.slots(s.Group, axes, l.Jobs)

@@ -16,6 +16,7 @@ const (
 	maxJobs       = 100_000
 	maxJobStages  = 1_000_000
 	maxMatrixKeys = 16
+	maxNameBytes  = 160
 )
 
 // Label is a matrix key and the name of a value: a scalar as written, or an object's id or name.
@@ -43,11 +44,8 @@ type axis struct {
 }
 
 func (b *binder) axes(g *Group) []axis {
-	if g.matrix == nil {
-		return nil
-	}
 	var axes []axis
-	for _, entry := range g.matrix.Entries {
+	for _, entry := range g.axes {
 		b.incomplete, b.awaited = false, false
 		before := len(b.problems)
 		data := b.data(entry.Value)
@@ -117,32 +115,45 @@ func nameOf(value any) (string, bool) {
 		}
 	}
 	name, ok := formula.Print(value)
-	return shorten(name, 160), ok
+	return shorten(name, maxNameBytes), ok
 }
 
-// jobs lists every combination with the last key varying fastest, then all of them again for each repeat.
-func (b *binder) jobs(axes []axis, repeat int) []*Job {
-	combinations := 1
+// combinations lists those that are not excluded, with the last key varying fastest.
+func (b *binder) combinations(axes []axis, exclude *source.Node, repeat int) (kept []*Job) {
+	count := 1
 	for _, axis := range axes {
-		if combinations *= len(axis.values); combinations*repeat > maxJobs {
+		if count *= len(axis.values); count*repeat > maxJobs {
 			b.report(axis.Pos, "with the key %s the group has more than %d jobs, which is the limit; "+
 				"split it into several plans", axis.key, maxJobs)
 			return nil
 		}
 	}
+	exclusions := b.exclusions(exclude, axes)
+	if len(b.problems) > 0 || exclude != nil && b.incomplete {
+		return nil
+	}
+	for i := range count {
+		j := combination(axes, i)
+		if !slices.ContainsFunc(exclusions, func(e exclusion) bool { return e.covers(j) }) {
+			kept = append(kept, j)
+		}
+	}
+	if len(kept) == 0 {
+		b.report(exclude.Pos, "`exclude` leaves out every combination, so the group would run nothing")
+	}
+	return kept
+}
+
+// jobsOf lists the combinations, then all of them again for each repeat.
+func jobsOf(combinations []*Job, axes []axis, repeat int) []*Job {
 	var ranked []string
 	if len(axes) > 0 {
 		ranked = slices.Sorted(slices.Values(axes[0].names))
 	}
-	jobs := make([]*Job, 0, combinations*repeat)
-	for i := range combinations * repeat {
-		var j *Job
-		if i < combinations {
-			j = combination(axes, i)
-		} else {
-			j = new(*jobs[i%combinations]) // repeats share their values
-		}
-		j.Repeat = i/combinations + 1
+	jobs := make([]*Job, 0, len(combinations)*repeat)
+	for i := range len(combinations) * repeat {
+		j := new(*combinations[i%len(combinations)]) // repeats share their values
+		j.Repeat = i/len(combinations) + 1
 		if j.Share = j.Repeat - 1; len(axes) > 0 {
 			j.Share, _ = slices.BinarySearch(ranked, j.Values[0].Name)
 		}

@@ -112,7 +112,10 @@ func groupSchema() *schema {
 	group := objectOf(settingFields)
 	group.Required, group.Properties = []string{"id", "stages"}, sharedKeys(group.Properties)
 	group.Properties["matrix"] = &schema{Type: []string{"object"}, Others: list,
-		Description: "A list of values for each key; every combination is a job."}
+		Description: "A list of values for each key; every combination is a job.",
+		Properties: map[string]*schema{
+			excludeKey: list.saying("Combinations to leave out: maps from some of the keys to a value of each."),
+		}}
 	group.Properties["slots"] = list.saying("Where jobs run side by side: " +
 		"maps with a url, and the matrix values that each serves.")
 	group.Properties["stages"] = &schema{Type: []string{"array"}, Items: ref("stage")}

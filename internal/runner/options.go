@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/world"
 )
@@ -20,7 +19,7 @@ type Options struct {
 	Resume bool
 	// RerunUnmeasured gives each job that was not measured a new attempt.
 	RerunUnmeasured bool
-	// Only is the key of the one job to run.
+	// Only names the jobs to run: keys with commas between them, in which * stands for any text.
 	Only     string
 	Shard    runlog.Shard
 	Observer Observer
@@ -49,7 +48,7 @@ func (o Options) withDefaults() Options {
 
 // selects says whether this run is to do a job.
 func (o Options) selects(j *lang.Job) bool {
-	return j.Share%o.Shard.Count == o.Shard.Index && (o.Only == "" || o.Only == j.Key)
+	return j.Share%o.Shard.Count == o.Shard.Index && o.asksFor(j.Key)
 }
 
 // Refusal is the error of a run that did not start: nothing ran.
@@ -86,10 +85,5 @@ func (o Options) check(p *lang.Plan) ([]lang.Address, error) {
 		addresses = append(append(addresses, shared), addressesOf(slots)...)
 		selected = selected || slices.ContainsFunc(l.Jobs, o.selects)
 	}
-	if o.Only != "" && !selected && slices.Contains(p.JobKeys(), o.Only) {
-		return nil, fmt.Errorf("the job %s belongs to another shard", o.Only)
-	} else if o.Only != "" && !selected {
-		return nil, fmt.Errorf("the plan has no job %q; %s", o.Only, plain.Suggest(o.Only, p.JobKeys()))
-	}
-	return addresses, nil
+	return addresses, o.checkOnly(p.JobKeys(), selected)
 }

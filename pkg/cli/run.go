@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,6 +22,7 @@ type runFlags struct {
 	plan.Options
 	dryRun, mockModel bool
 	scenario          string
+	only              []string
 	set               settings
 	format            *format
 }
@@ -47,7 +50,7 @@ func runCommand(app *app) *cobra.Command {
 	flags.BoolVar(&f.Resume, "resume", false, "go on with the run in --out")
 	flags.BoolVar(&f.RerunUnmeasured, "rerun-unmeasured", false,
 		"resume, and give each job that was not measured a new attempt")
-	flags.StringVar(&f.Only, "only", "", "run one `JOB` of a group")
+	flags.StringArrayVar(&f.only, "only", nil, "run only this `JOB`, in which * stands for any text; repeatable")
 	flags.Var((*shard)(&f.Shard), "shard", "run one of N shares of the jobs; I counts from 0")
 	return command
 }
@@ -56,7 +59,10 @@ func runCommand(app *app) *cobra.Command {
 func (f runFlags) options() (plan.Options, error) {
 	o := f.Options
 	o.Mode, o.Resume = plan.Real, o.Resume || o.RerunUnmeasured
+	o.Only = strings.Join(f.only, ",")
 	switch {
+	case slices.Contains(f.only, ""):
+		return o, errors.New("--only is empty; name a job, or leave the flag out to run them all")
 	case f.dryRun && f.mockModel:
 		return o, errors.New("choose one of --dry-run and --mock-model")
 	case o.Resume && o.Dir == "":
