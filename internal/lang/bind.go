@@ -49,6 +49,7 @@ func bindInputs(s *Step, in *Scope) *Binding {
 	if node := s.node.Get("timeout"); node != nil {
 		b.bind(node, timeoutField, reflect.ValueOf(&b.Timeout).Elem())
 	}
+	b.fillWrittenCommand()
 	for _, field := range s.Stage.Inputs {
 		b.incomplete = false
 		before := len(b.problems)

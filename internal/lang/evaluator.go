@@ -97,6 +97,8 @@ func (ev *evaluator) lookUp(ref *formula.Ref, vars Vars) (any, error) {
 		head, err = ev.output(ev.scope.outputsOf(ref.Head[1]), outputRef{ref.Head[1], last})
 	case root == "outputs":
 		head, err = ev.output(ev.own, outputRef{"this stage", last})
+	case root == stageDirName && ev.scope.stageDir != "":
+		head = ev.scope.stageDir
 	case root == "params":
 		head = cmp.Or(ev.scope.plan.params[last].value, any(pending{}))
 	default:

@@ -20,6 +20,8 @@ type surroundings struct {
 	seesOutputs bool
 	// loose is set under the keys that a resumed run may change.
 	loose bool
+	// inHostCommand is set under an input that is a Program.
+	inHostCommand bool
 }
 
 // LooseKeys are left out of a plan's fingerprint: they say where and how far a plan runs, not what it does.
@@ -52,6 +54,10 @@ func (c *compiler) names(at *surroundings, vars Vars) formula.Scope {
 			return resolveOutput(at.own, path, 1)
 		case root == "outputs":
 			return 0, nil, errors.New("only `expect` reads `outputs`; read an earlier stage's as stages.ID.OUTPUT")
+		case root == stageDirName && at.inHostCommand:
+			return 1, reflect.TypeFor[string](), nil
+		case root == stageDirName:
+			return 0, nil, errors.New("only the arguments of a host command, in `run`, can read `stage_dir`")
 		case root == "matrix" || root == "slot" || root == "repeat":
 			at.own.readsSlot.CompareAndSwap(false, root == "slot")
 			return resolveJob(at.group, path)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/source"
@@ -54,4 +55,11 @@ func (p *Plan) findProgram(name string, at source.Pos, to *mistakes) {
 	default:
 		to.report(at, "%s", err)
 	}
+}
+
+var scriptEndings = []string{".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua", ".r", ".jl"}
+
+// IsScriptName says that a file's name ends as a script's does.
+func IsScriptName(name string) bool {
+	return slices.Contains(scriptEndings, strings.ToLower(filepath.Ext(name)))
 }

@@ -9,6 +9,8 @@ type Scope struct {
 	outputs   map[string]*Outputs
 	// job has matrix, repeat and slot.
 	job map[string]any
+	// stageDir is the folder of the stage whose inputs are evaluated. It is empty outside a run.
+	stageDir string
 }
 
 // NewScope returns the scope of a plan's own stages, before any has run.

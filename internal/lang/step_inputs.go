@@ -40,7 +40,9 @@ func (c *compiler) inputs(s *Step, at *surroundings) {
 		case field.typ == declaredType:
 			c.declare(s, node)
 		default:
-			c.templates(node, at.under(field.Name))
+			within := at.under(field.Name)
+			within.inHostCommand = field.typ == programType
+			c.templates(node, within)
 		}
 	}
 }

@@ -87,6 +87,14 @@ type Result struct {
 	// Handles names the stored handles that the stage took, by input, as paths relative to the
 	// run's folder (absolute if outside it).
 	Handles map[string]string `json:"handles,omitempty"`
+	// Command is the stage's command as the plan wrote it, without the value of any expression.
+	Command string `json:"command,omitempty"`
+	// Programs has the SHA-256 of a host command's program and of each file that its arguments name, by the name that
+	// the plan gives it. A job's own file, such as its task, has a name of its own, so the names may differ between
+	// jobs: a program has changed only where one name has two digests.
+	Programs map[string]string `json:"programs,omitempty"`
+	// ProgramPaths says where those were found whose name is not their path. It can hold a param's value.
+	ProgramPaths map[string]string `json:"program_paths,omitempty"`
 	// Outputs holds each output as JSON; a stored handle is a path like those of Handles.
 	Outputs map[string]jsontext.Value `json:"outputs,omitempty"`
 	Notes   []Note                    `json:"notes,omitempty"`

@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"reflect"
 	"strconv"
 	"time"
@@ -16,7 +18,7 @@ import (
 
 // runStage binds a stage's inputs and starts it, unless something stands in the way.
 func (r *runner) runStage(ctx context.Context, s *lang.Step, in *sequence) EndedStep {
-	inputs, err := s.Bind(in.scope)
+	inputs, err := s.Bind(in.scope.WithStageDir(filepath.Join(r.Dir, r.freshDir(s, in))))
 	if err != nil {
 		return EndedStep{Result: notEvaluated(s, err)}
 	}
@@ -49,13 +51,17 @@ func (r *runner) startStage(
 ) (runlog.Result, error) {
 	result := outlineOf(s)
 	result.Dir, result.Handles = r.freshDir(s, in), inputs.StoredPaths(r.Dir)
+	result.Command = string(s.Command())
 	// Only a reset may act unrecorded: it is worse to leave a slot dirty.
 	if r.haltIfFailed(r.log.Append(runlog.Entry{Attempt: in.dir, Started: &result})) && !s.ResetsSlot() {
 		result.Status, result.CutOff, result.Message = runlog.Error, true, "the run's journal cannot be written"
 		return result, nil
 	}
 	call, began := r.newCall(s, in, result.Dir), time.Now()
+	in.firstStarted = cmp.Or(in.firstStarted, began)
+	files := r.findPrograms(inputs.HostCommand())
 	out, summary, err := invoke(ctx, r.stageOf(s), call, inputs)
+	r.recordPrograms(&result, files, in.firstStarted)
 	call.payUnpaid()
 	result.Seconds, result.SpentUSD, result.Notes = time.Since(began).Seconds(), call.spent, call.notes
 	result.Status, result.Message = r.statusOf(err, summary)

@@ -38,6 +38,7 @@ type runner struct {
 	log        *runlog.Log
 	events     zerolog.Logger
 	locks      locks
+	programs   programs
 	// halt stops the run when a record cannot be written, and haltedBy is the first such error.
 	halt     context.CancelFunc
 	haltOnce sync.Once

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
 	"github.com/cuaplan/cuaplan/internal/runlog"
@@ -20,6 +21,8 @@ type sequence struct {
 	// jobKey and dir are empty outside groups. dir is the attempt's folder, relative to the run's.
 	jobKey, dir string
 	ended       []EndedStep
+	// firstStarted is when the first of its stages started.
+	firstStarted time.Time
 }
 
 // EndedStep is a stage or a group that has ended, as the stages after it see it.

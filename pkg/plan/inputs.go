@@ -4,7 +4,7 @@ import "github.com/cuaplan/cuaplan/internal/lang"
 
 // Field is an input or an output, read from a struct field's tags:
 //
-//	plan:"NAME[,required][,optional][,path]"  default:"..."  enum:"a,b"  min:"..."  max:"..."  file:"..."  doc:"..."
+//	plan:"NAME[,required][,optional][,path][,command]"  default:"..."  enum:"a,b"  min:"..."  max:"..."  file:"..."  doc:"..."
 //
 // Its type is string, bool, int, float64, time.Duration, Path, Address, Program, Value, Condition, Declared, a Handle,
 // a slice, a pointer (nil if left out) or a struct with such tags. An output may be of any type with json tags.
@@ -26,6 +26,10 @@ type Path = lang.Path
 
 // Program is an input that is a host command: a program which exists, and its arguments.
 type Program = lang.Program
+
+// WrittenCommand is a command as the plan wrote it, which a public log may show. An untagged field of this type among
+// a stage's inputs is set to its Program, or to its list that is tagged command.
+type WrittenCommand = lang.WrittenCommand
 
 // Address is an input that names a server which one run at a time may use. A stage gets it as a URL.
 type Address = lang.Address

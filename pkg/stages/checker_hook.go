@@ -117,8 +117,16 @@ func (in checkerHookIn) askGuest(ctx context.Context, call *plan.Call, judged *E
 
 func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Episode) (episode.Verdict, error) {
 	dir := judged.Path()
+	var turnTexts []string
 	if dir != "" {
 		dir, _ = filepath.Abs(dir) // The command starts in another folder.
+		steps, err := episode.Steps(dir)
+		if err != nil {
+			return episode.Verdict{}, err
+		}
+		for _, step := range steps {
+			turnTexts = append(turnTexts, step.Words)
+		}
 	}
 	stdin, err := json.Marshal(struct {
 		Ending      episode.Ending `json:"ending"`
@@ -127,7 +135,8 @@ func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Ep
 		Slot        string         `json:"slot"`
 		EpisodeDir  string         `json:"episode_dir"`
 		Control     bool           `json:"control"`
-	}{judged.Ending, judged.FinalText, judged.Instruction, judged.Slot, dir, in.Control},
+		TurnTexts   []string       `json:"turn_texts"`
+	}{judged.Ending, judged.FinalText, judged.Instruction, judged.Slot, dir, in.Control, turnTexts},
 		jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return episode.Verdict{}, err

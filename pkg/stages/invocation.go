@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
@@ -22,8 +19,10 @@ const commandTimeout = 10 * time.Minute
 
 // invocation is the inputs that command and checker-hook share: one command, on this host or on a guest.
 type invocation struct {
-	Run   plan.Program `plan:"run" doc:"A command for this host, as a list of arguments. It meets no shell, and starts in the plan's folder."`
-	Guest []string     `plan:"guest" doc:"A command for the slot's guest, as a list of arguments, in place of run."`
+	Run   plan.Program `plan:"run" doc:"A command for this host, as a list of arguments. It meets no shell, and starts in the plan's folder. An argument can read stage_dir, the stage's own folder in the run."`
+	Guest []string     `plan:"guest,command" doc:"A command for the slot's guest, as a list of arguments, in place of run."`
+	// Written is all that a message may show of the command, since an argument can hold a secret.
+	Written plan.WrittenCommand
 }
 
 func (in invocation) check(review *plan.Review) {
@@ -46,32 +45,20 @@ func (in invocation) unsafe() string {
 	if in.onGuest() {
 		return ""
 	}
-	return "would run " + in.String()
+	return "would run " + string(in.Written)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:=+@%,-]+$`)
-
-// String shows the command so that the bounds of each argument are clear.
-func (in invocation) String() string {
-	words := in.argv()
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = strconv.Quote(word)
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// execute writes nothing until the command has run, so that a full disk cannot stop a reset.
+// execute lets no failure to write come before the command, so that a full disk cannot stop a reset.
 func (in invocation) execute(
 	ctx context.Context, call *plan.Call, slot plan.Address, stdin []byte,
 ) (result host.Result, err error) {
-	call.Log.Info().Str("event", "command").Bool("guest", in.onGuest()).Msg(in.String())
+	call.Log.Info().Str("event", "command").Bool("guest", in.onGuest()).Msg(string(in.Written))
 	if in.onGuest() {
 		if result, err = in.executeOnGuest(ctx, call.World.Slot(string(slot))); err != nil {
 			return result, err
 		}
 	} else {
+		_ = record.MakeDir(call.Dir) // saving the output meets the same error
 		result, err = host.Run(ctx, call.PlanDir, in.Run, stdin)
 	}
 	return result, errors.Join(err, record.WriteFiles(call.Dir,
@@ -83,7 +70,7 @@ func (in invocation) executeOnGuest(ctx context.Context, url string) (host.Resul
 	switch {
 	case errors.Is(err, guest.ErrNotSimulated):
 		return host.Result{},
-			plan.LeaveOut("would run " + in.String() + " on the guest, which the simulated desktop cannot")
+			plan.LeaveOut("would run " + string(in.Written) + " on the guest, which the simulated desktop cannot")
 	case max(len(result.Stdout), len(result.Stderr)) > host.MaxOutputBytes:
 		return host.Result{}, host.ErrTooMuchOutput
 	}
@@ -96,5 +83,5 @@ func (in invocation) exited(result host.Result) string {
 	if said == "" {
 		said = guest.LastWords(string(result.Stdout))
 	}
-	return fmt.Sprintf("%s exited with status %d%s", plain.Short(in.String(), 80), result.ExitCode, said)
+	return fmt.Sprintf("%s exited with status %d%s", plain.Short(string(in.Written), 80), result.ExitCode, said)
 }
