@@ -8,14 +8,16 @@ import (
 
 // Attempt sums up a track. A stage that it never reached is listed as skipped and cut off.
 func (l *Log) Attempt(t *Track) Attempt {
-	a := Attempt{Dir: t.Dir, Slot: t.Slot, Status: Passed, Stages: slices.Clip(t.Results)}
+	a := Attempt{Dir: t.Dir, Slot: t.Slot, Status: Passed, Requeued: t.Requeued, Stages: slices.Clip(t.Results)}
 	for _, result := range t.Results {
 		a.Seconds += result.Seconds
 	}
 	rank := []Status{Passed, Failed, Error, Interrupted}
 	for _, stage := range l.outlines[t.Group] {
 		result, reached := t.Last(stage.ID)
-		if !reached {
+		if !reached && t.ResetOnly {
+			continue
+		} else if !reached {
 			result = stage
 			result.Status, result.CutOff, result.Message = Skipped, true, "not reached when this was written"
 			a.Stages = append(a.Stages, result)
@@ -59,7 +61,7 @@ func (l *Log) Run() Run {
 	}
 	for _, stage := range l.outlines[""] {
 		result := own.Stages[newest[stage.ID]]
-		result.Jobs = l.jobsOf(stage.ID)
+		result.Jobs, result.Resets = l.jobsOf(stage.ID), l.resetsOf(stage.ID)
 		run.Stages = append(run.Stages, result)
 	}
 	for result := range run.Results() {

@@ -28,6 +28,8 @@ type Entry struct {
 	// Started is on disk before a stage acts. A stage that is skipped has only Ended.
 	Started *Result `json:"started,omitzero"`
 	Ended   *Result `json:"ended,omitzero"`
+	// Requeued says why the job of an attempt that has ended went back to the queue.
+	Requeued *Trouble `json:"requeued,omitzero"`
 
 	Closed *time.Time `json:"closed,omitzero"`
 }
@@ -49,4 +51,6 @@ type Opening struct {
 type AttemptStart struct {
 	Job  string `json:"job"`
 	Slot string `json:"slot,omitempty"`
+	// ResetOnly says that this is a Reset, and no attempt at the job.
+	ResetOnly bool `json:"reset_only,omitzero"`
 }

@@ -26,6 +26,7 @@ type Log struct {
 	tracks map[string]*Track
 	// attempts is by group, in the order in which they began.
 	attempts map[string][]*Track
+	resets   map[string][]*Track
 	// unfinished maps the folder of each stage that started and did not end to its track.
 	unfinished map[string]*Track
 	// lastOn maps each slot's name to the last attempt on it, in any group.
@@ -42,7 +43,7 @@ func New() *Log {
 	return &Log{
 		outlines: map[string][]Result{}, jobs: map[string][]Job{},
 		tracks: map[string]*Track{"": {}}, attempts: map[string][]*Track{}, unfinished: map[string]*Track{},
-		lastOn: map[string]*Track{}, lastStart: map[string]int{},
+		lastOn: map[string]*Track{}, lastStart: map[string]int{}, resets: map[string][]*Track{},
 	}
 }
 
@@ -108,6 +109,8 @@ func (l *Log) apply(e Entry) error {
 		l.start(t, *e.Started)
 	case e.Ended != nil && t != nil && (e.Ended.Dir == "" || l.unfinished[e.Ended.Dir] == t):
 		l.end(t, *e.Ended)
+	case e.Requeued != nil && t != nil && t.Dir != "" && !t.ResetOnly:
+		t.Requeued = *e.Requeued
 	default:
 		return errors.New("an entry does not follow from those before it")
 	}
@@ -115,8 +118,12 @@ func (l *Log) apply(e Entry) error {
 }
 
 func (l *Log) begin(t *Track) {
-	l.tracks[t.Dir], l.lastOn[t.Slot], l.attempts[t.Group] = t, t, append(l.attempts[t.Group], t)
-	t.opening, l.openGroup = len(l.openings), t.Group
+	l.tracks[t.Dir], t.opening, l.openGroup = t, len(l.openings), t.Group
+	if t.ResetOnly {
+		l.resets[t.Group] = append(l.resets[t.Group], t)
+	} else {
+		l.lastOn[t.Slot], l.attempts[t.Group] = t, append(l.attempts[t.Group], t)
+	}
 }
 
 // start gives the stage the result that stands if its end never reaches the journal.

@@ -100,6 +100,10 @@ type Result struct {
 	Notes   []Note                    `json:"notes,omitempty"`
 	// Jobs lists every job of a group, those of other shards too.
 	Jobs []Job `json:"jobs,omitempty"`
+	// Resets lists those that a group ran on its slots between attempts.
+	Resets []Reset `json:"resets,omitempty"`
+	// Trouble is what a stage that ended in error blames. For a group, it is why jobs were left in the queue.
+	Trouble Trouble `json:"trouble,omitempty"`
 
 	// Reused says that a resumption took the result from the record.
 	Reused bool `json:"-"`
@@ -143,6 +147,8 @@ type Attempt struct {
 	Status  Status  `json:"status"`
 	Slot    string  `json:"slot,omitempty"`
 	Seconds float64 `json:"seconds"`
+	// Requeued is set if the attempt was lost, and its job went back to the queue.
+	Requeued Trouble `json:"requeued,omitempty"`
 	// Stages is in the order in which they ran. A reset that a resumption ran again is listed again.
 	Stages []Result `json:"stages"`
 }
@@ -164,6 +170,11 @@ func yieldResults(results []Result, yield func(Result) bool) bool {
 	for _, result := range results {
 		if !yield(result) {
 			return false
+		}
+		for _, reset := range result.Resets {
+			if !yieldResults(reset.Stages, yield) {
+				return false
+			}
 		}
 		for _, job := range result.Jobs {
 			for _, attempt := range job.Attempts {

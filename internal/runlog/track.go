@@ -12,6 +12,7 @@ type Track struct {
 	// Group and Dir are empty for the plan's own stages.
 	Group, Dir string
 	Results    []Result
+	Requeued   Trouble
 	// opening counts the run's openings when the attempt began.
 	opening int
 }
@@ -54,11 +55,13 @@ func (l *Log) Tracks(group string) []*Track {
 	return slices.Clip(l.attempts[group])
 }
 
-// Groups lists the groups that have an attempt.
+// Groups lists the groups that have an attempt or a reset.
 func (l *Log) Groups() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Sorted(maps.Keys(l.attempts))
+	groups := slices.AppendSeq(slices.Collect(maps.Keys(l.attempts)), maps.Keys(l.resets))
+	slices.Sort(groups)
+	return slices.Compact(groups)
 }
 
 // LastStart orders the plan's own steps by when each, or a stage of its jobs, last started. It is 0 for never.
