@@ -135,18 +135,38 @@ func (b *binder) resolve(node *source.Node) *source.Node {
 }
 
 // data gives the plain value of a node whose type is open. Parts of it may be pending.
-func (b *binder) data(node *source.Node) any {
+func (b *binder) data(node *source.Node) any { return formula.Bare(b.whole(node)) }
+
+// whole is data for a value that expressions will read: its numbers keep their spelling, and its records their origin.
+func (b *binder) whole(node *source.Node) any {
+	if node.WasComputed() {
+		b.note(node.Whole())
+		return node.Whole()
+	}
 	return node.Data(func(leaf *source.Node) any {
 		if leaf.CutByComment() && !formula.HasExpression(leaf.Text) {
 			b.report(leaf.Pos, "%s", source.CutRemedy)
 		}
-		value := b.resolve(leaf).Plain()
-		switch value := value.(type) {
-		case pending:
-			b.incomplete = true
-		case formula.Opaque:
-			b.handles = append(b.handles, value.Handle())
-		}
+		value := b.resolve(leaf).Whole()
+		b.note(value)
 		return value
 	})
+}
+
+// note looks through a value for handles, and for what is pending.
+func (b *binder) note(value any) {
+	switch value := value.(type) {
+	case pending:
+		b.incomplete = true
+	case formula.Opaque:
+		b.handles = append(b.handles, value.Handle())
+	case []any:
+		for _, item := range value {
+			b.note(item)
+		}
+	case map[string]any:
+		for _, key := range formula.FieldNames(value) {
+			b.note(value[key])
+		}
+	}
 }

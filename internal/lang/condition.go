@@ -147,7 +147,7 @@ func (ev *evaluator) showValues(test *condition) string {
 	var shown []string
 	for _, ref := range test.compiled.Refs {
 		value, lacking := ev.lookUp(ref, nil)
-		if encoded, err := encodeValue(value); err == nil && lacking == nil && ref.Path[0] != "params" {
+		if encoded, err := encodeValue(formula.AsWritten(value)); err == nil && lacking == nil && ref.Path[0] != "params" {
 			shown = append(shown, ref.String()+" is "+plain.Short(string(encoded), 80))
 		}
 	}

@@ -21,7 +21,7 @@ func (b *binder) bind(node *source.Node, field Field, target reflect.Value) {
 	var err error
 	switch {
 	case t == valueType:
-		target.Set(reflect.ValueOf(Value{b.data(node), true}))
+		target.Set(reflect.ValueOf(Value{formula.AsWritten(b.whole(node)), true}))
 	case isPending:
 		b.incomplete = true
 		err = bindPending(later, field, target)

@@ -48,7 +48,7 @@ func (b *binder) axes(g *Group) []axis {
 	for _, entry := range g.axes {
 		b.incomplete, b.awaited = false, false
 		before := len(b.problems)
-		data := b.data(entry.Value)
+		data := b.whole(entry.Value)
 		values, isList := data.([]any)
 		switch {
 		case b.incomplete:
@@ -70,34 +70,6 @@ func (b *binder) axes(g *Group) []axis {
 	return axes
 }
 
-func (b *binder) axis(entry source.Entry, values []any) axis {
-	found := axis{Pos: entry.Value.Pos, key: entry.Key, values: values}
-	first := map[string]int{}
-	for i, value := range values {
-		item := entry.Value
-		if i < len(item.Items) {
-			item = item.Items[i]
-		}
-		name, named := nameOf(value)
-		earlier, twice := first[strings.ToLower(name)]
-		switch {
-		case !b.keepsDigits(item.Pos, item):
-		case !named:
-			b.report(item.Pos, "value %d of the matrix key %s is %s with no `id` or `name`, "+
-				"so its jobs would have no key; give it one", i+1, entry.Key, formula.Describe(value))
-			return found
-		case twice:
-			b.report(item.Pos, "values %d and %d of the matrix key %s are both named %q, "+
-				"so their jobs would have one key; give each its own, and use `repeat` to run one twice",
-				earlier+1, i+1, entry.Key, name)
-			return found
-		}
-		first[strings.ToLower(name)] = i
-		found.names = append(found.names, name)
-	}
-	return found
-}
-
 // keepsDigits reports an item that may name a job and would not be printed as it is written, such as the version 3.10.
 func (m *mistakes) keepsDigits(at source.Pos, item *source.Node) bool {
 	if item.LosesDigits() {
@@ -105,17 +77,6 @@ func (m *mistakes) keepsDigits(at source.Pos, item *source.Node) bool {
 		m.report(at, "%s would be read as the number %s; write that, or put it in quotes", item.Text, number)
 	}
 	return !item.LosesDigits()
-}
-
-// nameOf names a value by itself, or by its id or name.
-func nameOf(value any) (string, bool) {
-	if object, ok := value.(map[string]any); ok {
-		if value = object["id"]; value == nil {
-			value = object["name"]
-		}
-	}
-	name, ok := formula.Print(value)
-	return shorten(name, maxNameBytes), ok
 }
 
 // combinations lists those that are not excluded, with the last key varying fastest.

@@ -21,7 +21,7 @@ type jobRehearsal struct {
 
 type jobMistake struct {
 	messages []string
-	job      string
+	job      *Job
 	count    int
 }
 
@@ -72,10 +72,10 @@ func (j *jobRehearsal) one(each *Job, on *Slot) Cost {
 	counted := map[source.Pos]bool{}
 	for _, problem := range r.problems {
 		if j.first[problem.Pos] == nil {
-			j.first[problem.Pos] = &jobMistake{job: each.Key}
+			j.first[problem.Pos] = &jobMistake{job: each}
 		}
 		found := j.first[problem.Pos]
-		if found.job == each.Key {
+		if found.job == each {
 			found.messages = append(found.messages, problem.Message)
 		}
 		if !counted[problem.Pos] {
@@ -88,13 +88,13 @@ func (j *jobRehearsal) one(each *Job, on *Slot) Cost {
 
 func (j *jobRehearsal) mistakes() (found []source.Mistake) {
 	for at, mistake := range j.first {
-		prefix := ""
-		if mistake.count == 1 && j.runs > 1 {
-			prefix = fmt.Sprintf("in the job %s: ", mistake.job)
-		} else if mistake.count < j.runs {
-			prefix = fmt.Sprintf("in the job %s and %s: ", mistake.job, plain.Count(mistake.count-1, "other"))
-		}
 		for _, message := range mistake.messages {
+			prefix, job := "", mistake.job.Key+mistake.job.origins(message)
+			if mistake.count == 1 && j.runs > 1 {
+				prefix = fmt.Sprintf("in the job %s: ", job)
+			} else if mistake.count < j.runs {
+				prefix = fmt.Sprintf("in the job %s and %s: ", job, plain.Count(mistake.count-1, "other"))
+			}
 			found = append(found, source.Mistake{Pos: at, Message: prefix + message})
 		}
 	}

@@ -20,7 +20,7 @@ func textOf(node *source.Node) string {
 	if node.Written {
 		return node.Text
 	}
-	text, _ := formula.Print(node.Value)
+	text, _ := formula.Print(node.Whole())
 	return text
 }
 

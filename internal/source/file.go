@@ -1,6 +1,8 @@
 package source
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,9 +18,28 @@ type File struct {
 
 // NewFile wraps the content of a file.
 func NewFile(name string, data []byte) *File {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
-	return &File{Name: name, Data: data, lines: strings.Split(text, "\n")}
+	return &File{Name: name, Data: data, lines: strings.Split(Text(data), "\n")}
 }
+
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Text is a file's content whichever system saved it: with no byte order mark, and \n at the end of each line.
+func Text(data []byte) string { return lineEndings.Replace(strings.TrimPrefix(string(data), "\ufeff")) }
+
+// EncodingMistake says where and why data is not UTF-8 text. The message is empty if it is.
+func EncodingMistake(data []byte) (line, column int, message string) {
+	const remedy = "; save the file as UTF-8"
+	if start := data[:min(len(data), 2)]; bytes.Contains(start, []byte{0}) || slices.Contains(utf16Marks, string(start)) {
+		return 1, 1, "this is UTF-16 text, which Windows calls Unicode" + remedy
+	} else if utf8.Valid(data) {
+		return 0, 0, ""
+	}
+	valid, _, _ := strings.Cut(strings.ToValidUTF8(Text(data), "\r"), "\r")
+	last := valid[strings.LastIndex(valid, "\n")+1:]
+	return strings.Count(valid, "\n") + 1, utf8.RuneCountInString(last) + 1, "this is not UTF-8 text" + remedy
+}
+
+var utf16Marks = []string{"\xff\xfe", "\xfe\xff"}
 
 // Line returns a line without its ending, or "" if there is no such line.
 func (f *File) Line(number int) string {

@@ -5,9 +5,7 @@ package source
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 )
 
 // Pos is a place in a file: a line and a column in characters, both from 1. The zero Pos is no place.
@@ -40,6 +38,8 @@ type Node struct {
 	Written bool
 	// Comment follows an unquoted scalar on its line, and may be a part of it that YAML cut off.
 	Comment string
+	// computed is the value that Computed was given.
+	computed any
 }
 
 // Entry is a key of a map and its value.
@@ -71,7 +71,7 @@ func Typed(text string, at Pos) *Node {
 
 // Computed returns plain data as a tree whose nodes all stand at one place.
 func Computed(value any, at Pos) *Node {
-	node := &Node{Pos: at}
+	node := &Node{Pos: at, computed: value}
 	switch value := value.(type) {
 	case []any:
 		node.Kind = List
@@ -80,9 +80,11 @@ func Computed(value any, at Pos) *Node {
 		}
 	case map[string]any:
 		node.Kind = Map
-		for _, key := range slices.Sorted(maps.Keys(value)) {
+		for _, key := range slices.Sorted(maps.Keys(Fields(value))) {
 			node.Entries = append(node.Entries, Entry{at, key, Computed(value[key], at)})
 		}
+	case Spelled:
+		node.Value = value.Value
 	default:
 		node.Value = value
 	}
@@ -115,23 +117,15 @@ func (n *Node) Data(leaf func(*Node) any) any {
 // Plain is Data with each scalar as it stands.
 func (n *Node) Plain() any { return n.Data(func(n *Node) any { return n.Value }) }
 
-// LosesDigits says that the node is a number that would not print as it was written, such as 3.10.
-func (n *Node) LosesDigits() bool {
-	number, ok := n.Value.(float64)
-	return ok && n.Written && strconv.FormatFloat(number, 'f', -1, 64) != n.Text
-}
+// WasComputed says that the node is a value that an expression gave.
+func (n *Node) WasComputed() bool { return n.computed != nil }
 
-var decimal = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+([eE][-+]?[0-9]+)?|[eE][-+]?[0-9]+)$`)
-
-// Number reads an ordinary decimal number. Anything else, such as 007, 0x1F or thirty digits, is a name and stays text.
-func Number(text string) any {
-	if whole, err := strconv.Atoi(text); err == nil && strconv.Itoa(whole) == text {
-		return whole
+// Whole is Plain for a value that expressions will read: its numbers keep their spelling, and its records their origin.
+func (n *Node) Whole() any {
+	if n.WasComputed() {
+		return n.computed
 	}
-	if number, err := strconv.ParseFloat(text, 64); err == nil && decimal.MatchString(text) {
-		return number
-	}
-	return text
+	return n.Data(func(n *Node) any { return Spell(n.Value, n.Text) })
 }
 
 // CutRemedy is the message for a scalar that is CutByComment.

@@ -43,8 +43,8 @@ var slips = []struct {
 // syntaxMistakes says where the file is not YAML.
 // A line with a usual slip is set aside, so that the next one is found too.
 func (f *File) syntaxMistakes(err error) (found []Mistake) {
-	if !utf8.Valid(f.Data) {
-		return []Mistake{f.encodingMistake()}
+	if line, column, message := EncodingMistake(f.Data); message != "" {
+		return []Mistake{{Pos{f, line, column}, message}}
 	}
 	rest := &File{lines: slices.Clone(f.lines)}
 	for err != nil {
@@ -121,16 +121,4 @@ func (f *File) slipOn(number int) (Mistake, bool) {
 		}
 	}
 	return Mistake{}, false
-}
-
-func (f *File) encodingMistake() Mistake {
-	at := Pos{f, 1, 1}
-	for i, line := range f.lines {
-		if !utf8.ValidString(line) {
-			valid, _, _ := strings.Cut(strings.ToValidUTF8(line, "\n"), "\n")
-			at = Pos{f, i + 1, utf8.RuneCountInString(valid) + 1}
-			break
-		}
-	}
-	return Mistake{at, "this is not UTF-8 text; save the file as UTF-8"}
 }

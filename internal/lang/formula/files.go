@@ -13,100 +13,155 @@ import (
 	"github.com/cuaplan/cuaplan/internal/source"
 )
 
-// maxLoadedBytes bounds all that a plan's load() calls read.
+// maxLoadedBytes bounds all that a plan's load() and read() calls read.
 const maxLoadedBytes = 32 << 20
 
-// Files answers glob() and load(). It reads each pattern once, so a run sees what its check saw.
+var errTooManyBytes = fmt.Errorf("the plan loads more than the limit of %d MiB", maxLoadedBytes>>20)
+
+// Files answers glob(), load() and read(). It works out each answer once, so a run sees what its check saw.
 type Files struct {
 	folder *Folder
 
 	mu      sync.Mutex
-	matched map[string]bool
-	records map[string][]any
-	// digests holds each path that was matched, with the digest of its content if it was loaded.
-	digests map[string]string
-	loaded  int
-	values  valueCount
+	answers map[string]fileAnswer
+	// digests holds each path that was matched, with the digest of its content if it was read.
+	digests        map[string]string
+	bytes, records int
+	values         valueCount
+}
+
+type fileAnswer struct {
+	value any
+	err   error
 }
 
 // NewFiles resolves patterns against a folder.
 func NewFiles(folder *Folder) *Files {
-	return &Files{folder: folder, matched: map[string]bool{}, records: map[string][]any{}, digests: map[string]string{}}
+	return &Files{folder: folder, answers: map[string]fileAnswer{}, digests: map[string]string{}}
 }
 
-// Digests returns what has been matched and loaded so far.
+// Digests returns what has been matched and read so far.
 func (f *Files) Digests() map[string]string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return maps.Clone(f.digests)
 }
 
-func (f *Files) glob(args ...any) (any, error) {
+// once answers a call from the paths that its pattern matches, unless the same call has its answer already.
+func (f *Files) once(call string, pattern any, answer func(paths []string) (any, error)) (any, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.match(fmt.Sprint(args[0]))
-}
-
-// match notes the paths that a pattern matches.
-func (f *Files) match(pattern string) ([]string, error) {
-	paths, err := f.folder.match(pattern)
-	if err != nil || f.matched[pattern] {
-		return paths, err
+	key := fmt.Sprint(call, "\x00", pattern)
+	if known, ok := f.answers[key]; ok {
+		return known.value, known.err
 	}
-	f.matched[pattern] = true
+	paths, err := f.folder.match(fmt.Sprint(pattern))
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range paths {
 		if _, seen := f.digests[path]; !seen {
 			f.digests[path] = ""
 		}
 	}
-	return paths, nil
+	value, err := answer(paths)
+	f.answers[key] = fileAnswer{value, err}
+	return value, err
+}
+
+func (f *Files) glob(args ...any) (any, error) {
+	return f.once("glob", args[0], func(paths []string) (any, error) { return paths, nil })
+}
+
+func (f *Files) read(args ...any) (any, error) {
+	return f.once("read", args[0], func(paths []string) (any, error) {
+		if len(paths) > 1 {
+			return nil, fmt.Errorf("read() gives one file, and %q matches %d; for all, write map(glob(PATTERN), read(#))",
+				args[0], len(paths))
+		}
+		data, err := f.content(paths[0], maxLoadedBytes)
+		if err == nil {
+			err = requireUTF8(data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", paths[0], err)
+		}
+		return source.Text(data), nil
+	})
 }
 
 func (f *Files) load(args ...any) (any, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	pattern := fmt.Sprint(args[0])
-	if records, ok := f.records[pattern]; ok {
-		return records, nil
-	}
-	paths, err := f.match(pattern)
+	idFields, err := idOption(args[1:])
 	if err != nil {
 		return nil, err
 	}
-	records := []any{}
-	for _, path := range paths {
-		more, err := f.read(path)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+	return f.once(fmt.Sprintf("load %q", idFields), args[0], func(paths []string) (any, error) {
+		records := []any{}
+		for _, path := range paths {
+			found, err := f.recordsOf(path)
+			if err == nil {
+				err = markRecords(found, path, idFields)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			records = append(records, found.values...)
 		}
-		records = append(records, more...)
-	}
-	f.records[pattern] = records
-	return records, nil
+		return records, nil
+	})
 }
 
-func (f *Files) read(path string) ([]any, error) {
-	parse, limit := f.values.recordsOfJSON, int64(maxLoadedBytes)
+func (f *Files) recordsOf(path string) (records, error) {
+	// The YAML library reads UTF-16 too, and has its own message for what it cannot read.
+	parse, limit, checkText := f.values.recordsOfJSON, int64(maxLoadedBytes), requireUTF8
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".json":
 	case ".jsonl", ".ndjson":
 		parse = f.values.recordsOfLines
+	case ".csv", ".tsv":
+		parse = f.values.recordsOfTable
 	case ".yaml", ".yml":
-		parse, limit = f.values.recordsOfYAML, source.MaxBytes
+		parse, limit, checkText = f.values.recordsOfYAML, source.MaxBytes, func([]byte) error { return nil }
+	case ".xlsx", ".xls", ".ods", ".numbers":
+		return records{}, errors.New("load() does not read a workbook; save the sheet as CSV in UTF-8")
 	default:
-		return nil, errors.New("load() reads .json, .jsonl, .yaml and .yml files; " +
-			"use a pattern that matches only those, such as tasks/*.json")
+		return records{}, errors.New("load() reads .json, .jsonl, .yaml, .csv and .tsv files; " +
+			"use a pattern that matches only those, such as tasks/*.json, or read() for a text")
+	}
+	data, err := f.content(path, limit)
+	if err != nil {
+		return records{}, err
+	} else if len(bytes.TrimSpace(data)) == 0 {
+		return records{}, errors.New("the file is empty")
+	} else if err := checkText(data); err != nil {
+		return records{}, err
+	}
+	found, err := parse(data)
+	if f.records += len(found.values); err == nil && f.records > maxRecords {
+		err = errTooManyRecords
+	}
+	return found, err
+}
+
+// content reads a file, and counts it towards the limit once.
+func (f *Files) content(path string, limit int64) ([]byte, error) {
+	if f.bytes > maxLoadedBytes {
+		return nil, errTooManyBytes
 	}
 	data, err := f.folder.read(path, limit)
-	if err != nil {
-		return nil, err
+	if err != nil || f.digests[path] != "" {
+		return data, err
 	}
-	if f.loaded += len(data); f.loaded > maxLoadedBytes {
-		return nil, fmt.Errorf("the plan loads more than the limit of %d MiB", maxLoadedBytes>>20)
+	if f.bytes += len(data); f.bytes > maxLoadedBytes {
+		return nil, errTooManyBytes
 	}
 	f.digests[path] = record.Digest(data)
-	if len(bytes.TrimSpace(data)) == 0 {
-		return nil, errors.New("the file is empty")
+	return data, nil
+}
+
+func requireUTF8(data []byte) error {
+	if line, _, message := source.EncodingMistake(data); message != "" {
+		return fmt.Errorf("line %d: %s", line, message)
 	}
-	return parse(data)
+	return nil
 }

@@ -48,7 +48,7 @@ type Scope struct {
 }
 
 // unsteady builtins vary from call to call or from machine to machine; `repeat` is also a job's number.
-var unsteady = []string{"now", "date", "timezone", "keys", "values", "toPairs", "repeat"}
+var unsteady = []string{"now", "date", "timezone", "repeat"}
 
 // Compile checks an expression's syntax, names and types.
 func Compile(source string, scope Scope) (*Formula, []Mistake) {
@@ -57,8 +57,13 @@ func Compile(source string, scope Scope) (*Formula, []Mistake) {
 		config.Disabled[name] = true
 		delete(config.Builtins, name)
 	}
+	for name := range walkers {
+		delete(config.Builtins, name)
+		expr.Function(name, walk(name), new(func(any) []any))(config)
+	}
+	expr.Function("read", scope.Files.read, new(func(string) string))(config)
 	expr.Function("glob", scope.Files.glob, new(func(string) []string))(config)
-	expr.Function("load", scope.Files.load, new(func(string) []any))(config)
+	expr.Function("load", scope.Files.load, new(func(string) []any), new(func(string, any) []any))(config)
 	if strings.TrimSpace(source) == "" {
 		return nil, []Mistake{{0, "the expression is empty"}}
 	}
@@ -127,7 +132,8 @@ var (
 	goWording = strings.NewReplacer(
 		"interface conversion: interface {} is", "a value is", "map[interface {}]list", "map",
 		"map[string]interface {}", "map", "interface {}", "any value", "float64", "float", "time.Duration", "duration",
-		"formula.Opaque", "handle", "<nil>", "nil", "unexpected token EOF", "it ends too early",
+		"source.Spelled", "float", "formula.Opaque", "handle",
+		"<nil>", "nil", "unexpected token EOF", "it ends too early",
 		"memory budget exceeded", "the expression passes the limit on memory; prepare the data in a file instead",
 		"interface conversion: ", "", "reflect: ", "", "runtime error: ", "")
 )

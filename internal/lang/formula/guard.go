@@ -14,6 +14,8 @@ import (
 	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm/runtime"
+
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // Limits of one evaluation. A unit is a step of a loop, or a value or 16 bytes of text that it builds.
@@ -53,7 +55,7 @@ func weight(value any, limit int) int {
 			total += weight(value[i], limit-total)
 		}
 	case map[string]any:
-		for _, entry := range value {
+		for _, entry := range source.Fields(value) {
 			if total += weight(entry, limit-total); total > limit {
 				break
 			}
@@ -63,7 +65,11 @@ func weight(value any, limit int) int {
 }
 
 var guards = map[string]func(args ...any) (any, error){
-	"$weigh": func(args ...any) (any, error) { return args[1], args[0].(meter).spend(weight(args[1], maxWork)) },
+	"$weigh":   func(args ...any) (any, error) { return args[1], args[0].(meter).spend(weight(args[1], maxWork)) },
+	"$numbers": func(args ...any) (any, error) { return numbers(args[0]), nil },
+	"$written": func(args ...any) (any, error) { return AsWritten(args[0]), nil },
+	"$outside": func(args ...any) (any, error) { return outside(args[0]), nil },
+	"$uniq":    uniq,
 	"$read": func(args ...any) (any, error) {
 		if hole, missing := args[0].(Hole); missing {
 			return nil, hole
@@ -89,12 +95,13 @@ var guards = map[string]func(args ...any) (any, error){
 			return nil, errors.New("it compares " + Describe(Plain(args[0])) + " with " +
 				Describe(Plain(args[1])) + ", which are never equal")
 		}
-		return runtime.Equal(args[0], args[1]), nil
+		return runtime.Equal(Bare(args[0]), Bare(args[1])), nil
 	},
 	"$in": func(args ...any) (any, error) {
 		switch among := Plain(args[1]).(type) {
 		case []any:
-			couldMatch := func(item any) bool { return comparableKinds(args[0], item) }
+			args = []any{Bare(args[0]), Bare(among)}
+			couldMatch := func(item any) bool { return comparableKinds(args[0], outside(item)) }
 			if len(among) > 0 && !slices.ContainsFunc(among, couldMatch) {
 				return nil, fmt.Errorf("it looks for %s in a list of which each is %s, and so can never find it; "+
 					"convert it, as with string()", Describe(Plain(args[0])), Describe(among[0]))
@@ -142,6 +149,7 @@ func guard(tree *parser.Tree, config *conf.Config) {
 	ast.Walk(&tree.Node, visitor(func(place *ast.Node) {
 		// A value that may be null has its element's type, so the compiler must not rely on types.
 		(*place).SetNature(nature.Nature{})
+		unwrapOperands(*place)
 		switch node := (*place).(type) {
 		case *ast.IdentifierNode:
 			if strings.HasPrefix(node.Value, "$") {
@@ -157,9 +165,9 @@ func guard(tree *parser.Tree, config *conf.Config) {
 			*place = metered("$weigh", node)
 		case *ast.BuiltinNode:
 			if node.Name == "uniq" { // it compares every pair in one step, so it pays first
-				node.Arguments[0] = metered("$square", node.Arguments[0])
+				*place = call("$uniq", metered("$square", node.Arguments[0]))
 			}
-			*place = metered("$weigh", node)
+			*place = metered("$weigh", *place)
 		case *ast.BinaryNode:
 			switch node.Operator {
 			case "+":

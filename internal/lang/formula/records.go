@@ -39,68 +39,108 @@ func valuesIn(node *source.Node) int {
 	return count
 }
 
-// asRecords takes a list as its items, and anything else as one record.
-func asRecords(value any) []any {
+// maxRecords bounds the records that a plan loads, since each takes memory for its origin.
+const maxRecords = 500_000
+
+var errTooManyRecords = fmt.Errorf("the plan loads more records than the limit of %d", maxRecords)
+
+// records are those of one file, with the line on which each starts.
+type records struct {
+	values  []any
+	lines   []int
+	isTable bool
+}
+
+func (r *records) add(value any, line int) error {
+	if r.values, r.lines = append(r.values, value), append(r.lines, line); len(r.values) > maxRecords {
+		return errTooManyRecords
+	}
+	return nil
+}
+
+// asList takes a list as its items, and anything else as one item.
+func asList(value any) []any {
 	if items, ok := value.([]any); ok {
 		return items
 	}
 	return []any{value}
 }
 
-func (c *valueCount) recordsOfJSON(data []byte) ([]any, error) {
-	value, err := c.decode(data, 1)
-	return asRecords(value), err
+func (c *valueCount) recordsOfJSON(data []byte) (found records, err error) {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	recordDepth, line, counted := 0, 1, 0
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
+		recordDepth = 1
+	}
+	value, err := c.decode(data, 1, func(decoder *jsontext.Decoder) {
+		if decoder.StackDepth() == recordDepth {
+			start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], ", \t\r\n"))
+			line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
+			found.lines = append(found.lines, line)
+		}
+	})
+	found.values = asList(value)
+	return found, err
 }
 
-func (c *valueCount) recordsOfLines(data []byte) ([]any, error) {
-	var records []any
+func (c *valueCount) recordsOfLines(data []byte) (found records, err error) {
 	number := 0
 	for line := range bytes.Lines(data) {
 		if number++; len(bytes.Trim(line, "\ufeff \t\r\n")) == 0 {
 			continue
 		}
-		value, err := c.decode(bytes.TrimRight(line, "\r\n"), number)
+		value, err := c.decode(bytes.TrimRight(line, "\r\n"), number, func(*jsontext.Decoder) {})
 		if errors.Is(err, errTooManyValues) {
-			return nil, err
+			return found, err
 		} else if err != nil {
-			return nil, fmt.Errorf("%w; in JSON Lines, each line is one whole record", err)
+			return found, fmt.Errorf("%w; in JSON Lines, each line is one whole record", err)
+		} else if err := found.add(value, number); err != nil {
+			return found, err
 		}
-		records = append(records, value)
 	}
-	return records, nil
+	return found, nil
 }
 
-func (c *valueCount) recordsOfYAML(data []byte) ([]any, error) {
+func (c *valueCount) recordsOfYAML(data []byte) (found records, err error) {
 	root, mistakes := source.NewFile("", data).Parse()
 	if len(mistakes) > 0 {
-		return nil, fmt.Errorf("line %d: %s", mistakes[0].Line, mistakes[0].Message)
+		return found, fmt.Errorf("line %d: %s", mistakes[0].Line, mistakes[0].Message)
 	} else if err := c.add(valuesIn(root)); err != nil {
-		return nil, err
+		return found, err
 	}
-	var cut error
-	value := root.Data(func(node *source.Node) any {
-		if cut == nil && node.CutByComment() {
-			cut = fmt.Errorf("line %d: %s", node.Line, source.CutRemedy)
+	found.values = asList(root.Data(func(node *source.Node) any {
+		if err == nil && node.CutByComment() {
+			err = fmt.Errorf("line %d: %s", node.Line, source.CutRemedy)
 		}
-		return node.Value
-	})
-	return asRecords(value), cut
+		return node.Whole()
+	}))
+	if root.Kind != source.List {
+		found.lines = []int{root.Line}
+	}
+	for _, item := range root.Items {
+		found.lines = append(found.lines, item.Line)
+	}
+	return found, err
 }
 
 // DecodeJSON reads one JSON value as plain data. Whole numbers stay whole.
-func DecodeJSON(data []byte) (any, error) { return new(valueCount).decode(data, 1) }
+func DecodeJSON(data []byte) (any, error) {
+	value, err := new(valueCount).decode(data, 1, func(*jsontext.Decoder) {})
+	return Bare(value), err
+}
 
-// decode reads a JSON value that starts on firstLine of its file.
-func (c *valueCount) decode(data []byte, firstLine int) (any, error) {
+// decode reads a JSON value that starts on firstLine of its file. It calls before ahead of every value in it.
+func (c *valueCount) decode(data []byte, firstLine int, before func(*jsontext.Decoder)) (any, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	numbers := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *any) error {
 		if err := c.add(1); err != nil {
 			return err
-		} else if decoder.PeekKind() != '0' {
+		} else if before(decoder); decoder.PeekKind() != '0' {
 			return errors.ErrUnsupported
 		}
-		text, err := decoder.ReadValue()
-		*value = source.Number(string(text))
+		raw, err := decoder.ReadValue()
+		text := string(raw)
+		*value = source.Spell(source.Number(text), text)
 		return err
 	})
 	var value any

@@ -14,6 +14,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // Ref is a dotted name in an expression, such as matrix.task.instruction.
@@ -53,8 +54,11 @@ func noField(owner string, value any, name string) error {
 	if !isMap {
 		return fmt.Errorf("%s is %s, which has no field %q", owner, Describe(value), name)
 	}
+	if origin := source.OriginOf(value); origin != nil {
+		owner += " (" + origin.String() + ")"
+	}
 	return fmt.Errorf("%s has no field %q (write ?.%s if it may be absent); %s",
-		owner, name, name, plain.Suggest(name, slices.Sorted(maps.Keys(fields))))
+		owner, name, name, plain.Suggest(name, FieldNames(fields)))
 }
 
 type visitor func(node *ast.Node)

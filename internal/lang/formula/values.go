@@ -11,6 +11,8 @@ import (
 	"github.com/expr-lang/expr/types"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // Handle is a value that expressions pass along and cannot look into.
@@ -74,10 +76,11 @@ func member(owner any, name string) (any, bool) {
 }
 
 // Plain turns a Go value into what expressions see: nil, bool, int, float64, string, time.Duration,
-// Opaque, []any or map[string]any. Named types must not get through, since expr finds them unequal to literals.
+// source.Spelled, Opaque, []any or map[string]any. Other named types must not get through, since expr finds them
+// unequal to literals.
 func Plain(value any) any {
 	switch value := value.(type) {
-	case nil, bool, int, float64, string, time.Duration, Opaque, []any, map[string]any:
+	case nil, bool, int, float64, source.Spelled, string, time.Duration, Opaque, []any, map[string]any:
 		return value
 	case Handle:
 		return Opaque{value}
@@ -157,7 +160,7 @@ func Describe(value any) string {
 		return "true or false"
 	case int:
 		return "a whole number"
-	case float64:
+	case float64, source.Spelled:
 		return "a number"
 	case string:
 		return "text"
@@ -181,7 +184,7 @@ func Print(value any) (string, bool) {
 	switch value := value.(type) {
 	case float64:
 		return strconv.FormatFloat(value, 'f', -1, 64), true
-	case bool, int, string, time.Duration:
+	case bool, int, source.Spelled, string, time.Duration:
 		return fmt.Sprint(value), true
 	}
 	return "", false
