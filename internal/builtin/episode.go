@@ -15,7 +15,7 @@ type FreezeOutputs struct {
 
 // PreflightOutputs are those of preflight.
 type PreflightOutputs struct {
-	Calls          int    `plan:"calls" doc:"How many calls were made."`
+	Calls          int    `plan:"calls" doc:"How many calls were made: none in a job that shares an earlier preflight."`
 	BindingControl string `plan:"binding_control" doc:"refused or accepted; empty without the control."`
 	BillOutputs
 }
@@ -23,6 +23,11 @@ type PreflightOutputs struct {
 // PreflightOutputsOf gives the outputs that follow from a preflight's record.
 func PreflightOutputsOf(r preflight.Record) PreflightOutputs {
 	return PreflightOutputs{Calls: r.Calls, BindingControl: r.BindingControl, BillOutputs: billOutputsOf(r.Bill)}
+}
+
+// SharedPreflightOutputs are those of a stage that shares the preflight of another, and so calls and pays nothing.
+func SharedPreflightOutputs(r preflight.Record) PreflightOutputs {
+	return PreflightOutputs{BindingControl: r.BindingControl, BillOutputs: BillOutputs{CostUSD: new(0.0)}}
 }
 
 // EpisodeOutputs are those of episode.

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -21,7 +22,9 @@ type rehearsal struct {
 
 func (p *Plan) rehearse() []source.Mistake {
 	var r rehearsal
-	r.steps(p.Steps, NewScope(p))
+	in := NewScope(p)
+	in.shared = map[string]bool{}
+	r.steps(p.Steps, in)
 	p.Forecast = Forecast{Jobs: r.jobs, Cost: r.cost}
 	for _, s := range p.Steps {
 		if p.Forecast.Stages++; s.Group != nil {
@@ -112,6 +115,11 @@ func (r *rehearsal) group(s *Step, in *Scope) {
 	if len(l.Jobs) == 0 || r.oversize {
 		r.steps(g.Steps, in.withTypesOnly())
 		return
+	}
+	if l.MaxCostUSD != nil {
+		// The budget may end the group before it does the work that a later group would share.
+		in = in.Child()
+		in.shared = maps.Clone(in.shared)
 	}
 	jobs := jobRehearsal{group: g, outer: in, first: map[source.Pos]*jobMistake{}, users: map[string]*Slot{}}
 	cost := jobs.all(l)

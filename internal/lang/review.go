@@ -36,6 +36,17 @@ func (r *Review) Spend(calls int, mostUSD float64) {
 	r.cost = r.cost.plus(Cost{calls, mostUSD})
 }
 
+// First says whether the stage would be the one to do the work with that key, which the jobs after it share.
+func (r *Review) First(key string) bool {
+	in := r.inputs.scope
+	if in.shared == nil || in.typesOnly {
+		return true
+	}
+	first := !in.shared[key] || in.job == nil
+	in.shared[key] = true
+	return first
+}
+
 // Condition checks a condition against variables of the types that Holds will be given.
 func (r *Review) Condition(input string, condition Condition, vars Vars) {
 	if condition.Given() {

@@ -11,6 +11,8 @@ type Scope struct {
 	job map[string]any
 	// stageDir is the folder of the stage whose inputs are evaluated. It is empty outside a run.
 	stageDir string
+	// shared has the keys that Review.First has been given. Only the rehearsal has it.
+	shared map[string]bool
 }
 
 // NewScope returns the scope of a plan's own stages, before any has run.
@@ -19,7 +21,7 @@ func NewScope(p *Plan) *Scope { return &Scope{plan: p, outputs: map[string]*Outp
 // Child returns a scope that sees s, and whose own outputs s does not see.
 func (s *Scope) Child() *Scope {
 	inner := NewScope(s.plan)
-	inner.parent, inner.typesOnly = s, s.typesOnly
+	inner.parent, inner.typesOnly, inner.shared = s, s.typesOnly, s.shared
 	return inner
 }
 

@@ -84,6 +84,8 @@ type Result struct {
 	SpentUSD float64 `json:"spent_usd,omitzero"`
 	// Dir is the stage's folder, relative to the run's. It exists only if the stage wrote something.
 	Dir string `json:"dir,omitempty"`
+	// Shares is the digest of the key under which the stage did its work for later stages too.
+	Shares string `json:"shares,omitempty"`
 	// Handles names the stored handles that the stage took, by input, as paths relative to the
 	// run's folder (absolute if outside it).
 	Handles map[string]string `json:"handles,omitempty"`

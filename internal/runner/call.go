@@ -29,6 +29,8 @@ type Call struct {
 
 	runner *runner
 	in     *sequence
+	// shares is for the stage's Result; see Once.
+	shares string
 
 	mu    sync.Mutex
 	notes []runlog.Note

@@ -44,6 +44,7 @@ func (r *runner) readEarlier() (string, error) {
 		}
 	}
 	r.log = earlier.Log
+	r.shared.recall(earlier.Run)
 	return earlier.Seal, nil
 }
 

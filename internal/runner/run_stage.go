@@ -63,6 +63,7 @@ func (r *runner) startStage(
 	out, summary, err := invoke(ctx, r.stageOf(s), call, inputs)
 	r.recordPrograms(&result, files, in.firstStarted)
 	call.payUnpaid()
+	result.Shares = call.shares
 	result.Seconds, result.SpentUSD, result.Notes = time.Since(began).Seconds(), call.spent, call.notes
 	result.Status, result.Message = r.statusOf(err, summary)
 	result.CutOff = result.Status == runlog.Error && ctx.Err() != nil

@@ -39,6 +39,7 @@ type runner struct {
 	events     zerolog.Logger
 	locks      locks
 	programs   programs
+	shared     sharedWorks
 	// halt stops the run when a record cannot be written, and haltedBy is the first such error.
 	halt     context.CancelFunc
 	haltOnce sync.Once

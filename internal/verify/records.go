@@ -69,6 +69,9 @@ func (a *audit) checkContract(result runlog.Result) error {
 }
 
 func (a *audit) checkPreflight(result runlog.Result) (int, error) {
+	if file := sharedPreflight(result); file != "" {
+		return 0, a.checkSharedPreflight(result, file)
+	}
 	if absent, err := a.absent(result, episode.JournalFile); absent {
 		return 0, cmp.Or(err, a.noRecord(result, preflight.FileName))
 	}

@@ -16,6 +16,7 @@ import (
 //	Note(note)                 adds an annotation to the stage's result
 //	Reserve(ctx, mostUSD)      sets money aside for a paid call, and returns the function that pays for it
 //	UseEndpoint(mock)          refuses a run that would mix the mock and a real endpoint
+//	Once(ctx, key, work)       does work once for all jobs that give that key, and names the folder that has it
 //	Earlier()                  the steps that have ended before this one
 type Call = runner.Call
 
@@ -31,5 +32,6 @@ var ErrBudget = runner.ErrBudget
 //	Known(input)                       whether it already has the value with which the stage will run
 //	Problem(input, format, args...)    reports a mistake at the input
 //	Spend(calls, mostUSD)              states the most that the stage can take
+//	First(key)                         whether no earlier stage or job gives that key; it goes with Call.Once
 //	Condition(input, condition, vars)  checks a Condition against variables of the types that it will be given
 type Review = lang.Review

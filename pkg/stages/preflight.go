@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,6 +77,9 @@ func preflightStage() *plan.Stage {
 
 func describePreflight(out preflightOut) string {
 	text := fmt.Sprintf("%d calls, %s", out.Calls, out.Estimate())
+	if out.Calls == 0 {
+		text = "shares an earlier preflight of this contract"
+	}
 	switch out.BindingControl {
 	case preflight.Refused:
 		text += "; a rewritten history was refused"
@@ -95,7 +99,11 @@ func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 	if in.BindingControl || !review.Known("binding_control") {
 		calls++
 	}
-	review.Spend(calls, bedrock.MostForCalls(in.Prices.inForce(c), c, preflight.Instruction(in.Turns), calls))
+	keyIsKnown := in.Contract.Hash != "" &&
+		review.Known("turns") && review.Known("screenshots") && review.Known("binding_control")
+	if !keyIsKnown || review.First(in.key()) {
+		review.Spend(calls, bedrock.MostForCalls(in.Prices.inForce(c), c, preflight.Instruction(in.Turns), calls))
+	}
 	if in.Contract.Hash != "" {
 		if err := c.CheckImages(in.Turns); err != nil {
 			review.Problem("turns", "%v", err)
@@ -117,12 +125,38 @@ func (in preflightIn) frames() ([]preflight.Frame, error) {
 	return preflight.FramesIn(string(in.Screenshots), size, in.Turns)
 }
 
-func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (preflightOut, error) {
-	frames, err := in.frames()
-	if err != nil {
-		return preflightOut{}, err
-	}
+// key is the same for the preflights that prove the same thing.
+func (in preflightIn) key() string {
+	return fmt.Sprintf("preflight %s %d %q %t", in.Contract.Hash, in.Turns, in.Screenshots, in.BindingControl)
+}
+
+func runPreflight(ctx context.Context, call *plan.Call, in preflightIn) (out preflightOut, err error) {
 	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.CallingIn)
+	if err != nil {
+		return out, err
+	}
+	key := in.key()
+	if !setup.Endpoint.IsMock() { // a run may be resumed by another caller, whom the earlier proof would not unlock
+		key += fmt.Sprintf(" %s %v", setup.Account, setup.Endpoint)
+	}
+	dir, err := call.Once(ctx, key, func() (err error) {
+		out, err = prove(ctx, call, in, setup, world)
+		return err
+	})
+	if dir == call.Dir || dir == "" {
+		return out, err
+	}
+	shared := &Preflight{}
+	if unreadable := shared.Open(filepath.Join(dir, preflight.FileName)); unreadable != nil {
+		return out, cmp.Or(err, unreadable)
+	}
+	return preflightOut{shared, builtin.SharedPreflightOutputs(shared.Record)}, err
+}
+
+func prove(
+	ctx context.Context, call *plan.Call, in preflightIn, setup episode.Setup, world episode.World,
+) (preflightOut, error) {
+	frames, err := in.frames()
 	if err != nil {
 		return preflightOut{}, err
 	}
