@@ -25,12 +25,12 @@ func CheckerOutputsOf(v episode.Verdict) CheckerOutputs {
 	return CheckerOutputs{Passed: v.Passed, Score: v.Score, Control: v.Control}
 }
 
-// maxEvidenceBytes keeps checker.json small; the saved stdout has the rest.
-const maxEvidenceBytes = 16 << 10
+// MaxEvidenceBytes keeps checker.json small; the saved stdout has the rest.
+const MaxEvidenceBytes = 16 << 10
 
 // ClipEvidence gives the part of the evidence that a verdict keeps.
 func ClipEvidence(evidence string) string {
-	return strings.ToValidUTF8(evidence[:min(len(evidence), maxEvidenceBytes)], "\ufffd")
+	return strings.ToValidUTF8(evidence[:min(len(evidence), MaxEvidenceBytes)], "\ufffd")
 }
 
 // ScoreOf is the score of a verdict that gives none.

@@ -9,9 +9,6 @@ import (
 	"fmt"
 	"html/template"
 	"path/filepath"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
@@ -28,12 +25,31 @@ type page struct {
 	// ScriptHash lets the page's policy allow its own inline script and no other.
 	ScriptHash  string
 	MockWarning string
+	// Version is empty unless the page is served, and then changes when the page does.
+	Version string
+}
+
+// scripts share one scope. Each may use at once what those before it declare.
+var scripts = []string{
+	"dom.js", "load.js", "address.js", "marks.js", "pane.js", "step.js", "steplist.js", "viewer.js",
+	"filter.js",
 }
 
 // writePage writes the page last, so that it never points at a file that is not there.
 func writePage(ctx context.Context, report Report, outDir string) error {
-	if err := writeTasks(ctx, report, outDir); err != nil {
+	if err := writeJobs(ctx, report, outDir); err != nil {
 		return fmt.Errorf("the report in %s is unfinished; remove it before you try again: %w", outDir, err)
+	}
+	html, err := render(report, "")
+	if err != nil {
+		return err
+	}
+	return record.WriteFile(filepath.Join(outDir, PageFile), html)
+}
+
+func render(report Report, version string) ([]byte, error) {
+	if err := report.readInstructions(); err != nil {
+		return nil, err
 	}
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
 		"line": plain.Line, "count": plain.Count, "percent": percent, "percentRange": percentRange, "points": points,
@@ -41,19 +57,17 @@ func writePage(ctx context.Context, report Report, outDir string) error {
 		"minus": func(value float64) float64 { return -value },
 	}).ParseFS(web, "web/*.html")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	script := embedded("dom.js", "marks.js", "pane.js", "viewer.js", "filter.js")
+	script := embedded(scripts...)
 	hash := sha256.Sum256([]byte(script))
 	var html bytes.Buffer
 	err = layout.Execute(&html, page{
 		Report: report, Style: template.CSS(embedded("page.css", "overview.css", "viewer.css")),
 		Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]), MockWarning: mockWarning,
+		Version: version,
 	})
-	if err != nil {
-		return err
-	}
-	return record.WriteFile(filepath.Join(outDir, PageFile), html.Bytes())
+	return html.Bytes(), err
 }
 
 func embedded(names ...string) string {
@@ -64,25 +78,4 @@ func embedded(names ...string) string {
 	}
 	// A browser hashes a script with LF line ends, however it was checked out.
 	return string(bytes.ReplaceAll(joined, []byte("\r"), nil))
-}
-
-func writeTasks(ctx context.Context, report Report, outDir string) error {
-	for _, dir := range []string{"", tasksDir, screenshotsDir} {
-		if err := record.MakeDir(filepath.Join(outDir, dir)); err != nil {
-			return err
-		}
-	}
-	writers, ctx := errgroup.WithContext(ctx)
-	writers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, group := range report.Groups {
-		for _, row := range group.Rows {
-			writers.Go(func() error {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				return writeTask(row, report.Header, outDir)
-			})
-		}
-	}
-	return writers.Wait()
 }

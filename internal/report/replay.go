@@ -1,104 +1,93 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
-// The folders beside the page. They hold copies, so that a report can be moved or sent without its run.
-const (
-	tasksDir       = "tasks"
-	screenshotsDir = "screenshots"
-)
-
-const ownerOnly = 0o600
-
-// taskFile is what the page loads when a task is opened.
-type taskFile struct {
-	record.Header
-	Number  int      `json:"number"`
-	Name    string   `json:"name"`
-	Replays []replay `json:"replays"`
-}
-
 // replay is one episode of one attempt, or the account of a job or an attempt that has none.
 type replay struct {
-	Arm     string       `json:"arm"`
-	Column  int          `json:"column"`
-	Repeat  int          `json:"repeat"`
-	Attempt int          `json:"attempt"`
-	Earlier bool         `json:"earlier"`
-	Outcome runs.Outcome `json:"outcome"`
-	Reason  string       `json:"reason"`
+	replayLabel
+	// Reason says why the job's attempt did not pass, or was not measured.
+	Reason string `json:"reason"`
 	// Stages has only ids, statuses and messages.
 	Stages  []runlog.Result `json:"stages"`
 	Episode *played         `json:"episode"`
 }
 
-// writeTask saves a row's episodes as a script, the one kind of file that a page opened from disk may load.
-func writeTask(row *Row, header record.Header, outDir string) error {
-	file := taskFile{Header: header, Number: row.Number, Name: row.Name}
-	for column, cell := range row.Cells {
-		for _, job := range cell {
-			replays, err := replaysOf(job, column, outDir)
-			if err != nil {
-				return err
-			}
-			file.Replays = append(file.Replays, replays...)
-		}
-	}
-	for _, replay := range file.Replays {
-		if replay.Episode != nil {
-			row.Instruction = cmp.Or(row.Instruction, plain.Short(replay.Episode.Instruction, 200))
-		}
-	}
-	data, err := json.Marshal(file, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
-	if err != nil {
-		return err
-	}
-	name := filepath.Join(outDir, tasksDir, fmt.Sprintf("%d.js", row.Number))
-	return os.WriteFile(name, fmt.Appendf(nil, "taskLoaded(%s);\n", data), ownerOnly)
+// replayLabel is what the page knows of a replay before it loads it.
+type replayLabel struct {
+	// Attempt counts from 1, and is 0 for a job that never started. Stage is the episode's id.
+	Attempt int    `json:"attempt"`
+	Stage   string `json:"stage"`
+	Earlier bool   `json:"earlier"`
+	Running bool   `json:"running"`
+	// Outcome is the episode's own. It differs from JobOutcome only where an attempt has Several episodes.
+	Outcome    runs.Outcome `json:"outcome"`
+	JobOutcome runs.Outcome `json:"job_outcome"`
+	Several    bool         `json:"several"`
+
+	attempt runs.Attempt
+	episode runs.Stage
 }
 
-func replaysOf(job *Job, column int, outDir string) ([]replay, error) {
-	base := replay{Arm: job.Arm, Column: column, Repeat: job.Repeat, Outcome: job.Outcome, Reason: job.Reason}
-	if len(job.attempts) == 0 {
-		return []replay{base}, nil
+// labels lists the job's replays, and reads no file.
+func (j *Job) labels() []replayLabel {
+	if len(j.attempts) == 0 {
+		return []replayLabel{{Outcome: j.Outcome, JobOutcome: j.Outcome}}
 	}
-	var replays []replay
-	for i, attempt := range job.attempts {
-		next := base
-		next.Attempt, next.Earlier = i+1, i < job.EarlierAttempts
-		next.Outcome, next.Reason = attempt.Outcome, attempt.Reason
-		for _, stage := range attempt.Stages {
-			next.Stages = append(next.Stages,
-				runlog.Result{ID: stage.ID, Status: stage.Status, Message: stage.Message, Seconds: stage.Seconds})
+	var labels []replayLabel
+	for i, attempt := range j.attempts {
+		episodes := slices.DeleteFunc(slices.Clone(attempt.Stages), func(stage runs.Stage) bool { return !began(stage) })
+		label := replayLabel{
+			Attempt: i + 1, Earlier: i < j.EarlierAttempts, Running: attempt.Status == runlog.Running,
+			Outcome: attempt.Outcome, JobOutcome: attempt.Outcome, Several: len(episodes) > 1, attempt: attempt,
 		}
-		before := len(replays)
-		for _, stage := range attempt.Episodes() {
-			if !job.shard.run.Has(stage.Dir, episode.RecordFile) {
-				continue // it was cut off before it wrote anything
+		if len(episodes) == 0 {
+			labels = append(labels, label)
+		}
+		for _, stage := range episodes {
+			label.Stage, label.episode = stage.ID, stage
+			if label.Several {
+				label.Outcome = attempt.Of(stage).Outcome
 			}
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+// began says that a stage is an episode which has ended or is running.
+func began(stage runs.Stage) bool {
+	return stage.Ending() != "" || stage.IsEpisode() && stage.Status == runlog.Running
+}
+
+// hasJournal is false for a replay with no episode, and for an episode that has written nothing.
+func (j *Job) hasJournal(label replayLabel) bool {
+	return label.Stage != "" && j.shard.run.Has(label.episode.Dir, episode.JournalFile)
+}
+
+// replays reads the job's episodes.
+func (j *Job) replays(link linker) ([]replay, error) {
+	var replays []replay
+	for _, label := range j.labels() {
+		next := replay{replayLabel: label, Reason: label.attempt.Reason}
+		if !label.Earlier {
+			next.Reason = j.Reason
+		}
+		for _, stage := range label.attempt.Stages {
+			next.Stages = append(next.Stages, runlog.Result{ID: stage.ID, Status: stage.Status, Message: stage.Message})
+		}
+		if j.hasJournal(label) {
 			var err error
-			if next.Episode, err = job.shard.readEpisode(stage, attempt, outDir); err != nil {
+			if next.Episode, err = j.shard.readEpisode(label.episode, label.attempt, link); err != nil {
 				return nil, err
 			}
-			replays = append(replays, next)
 		}
-		if len(replays) == before {
-			replays = append(replays, next)
-		}
+		replays = append(replays, next)
 	}
 	return replays, nil
 }

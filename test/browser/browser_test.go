@@ -145,3 +145,6 @@ func (p *tab) wantNoErrors() {
 		p.t.Errorf("the page logged:\n%s", strings.Join(logged, "\n"))
 	}
 }
+
+// visit goes to an address within the page.
+func (p *tab) visit(address string) { p.evaluate(fmt.Sprintf("location.hash = %q", address)) }
