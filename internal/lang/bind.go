@@ -27,7 +27,7 @@ type placedAddress struct {
 
 func newBinder(s *Step, in *Scope) *binder {
 	onDisk := !in.typesOnly && !in.plan.folder.Replayed()
-	return &binder{evaluator: evaluator{scope: in}, step: s, dir: in.plan.Dir, checksDisk: onDisk}
+	return &binder{evaluator: evaluator{scope: in}, step: s, dir: s.Dir, checksDisk: onDisk}
 }
 
 // Binding is a stage's inputs, as far as they are known.

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -63,6 +64,14 @@ type Argument struct {
 	Value string
 	// Name is the word as the plan wrote it, with what differs between jobs filled in. A param is left as written.
 	Name string
+	// RecipeDir is where a recipe's command starts. It is empty for one of the plan's own.
+	RecipeDir string
+}
+
+// FromPlan gives the path that a recipe's command would take the word for, relative to the plan's folder.
+func (a Argument) FromPlan(planDir string) string {
+	path, _ := filepath.Rel(planDir, absolutePath(a.RecipeDir, a.Value)) // both are absolute
+	return path
 }
 
 // HostCommand gives the program and the arguments that the stage runs on this host, if any.
@@ -73,6 +82,10 @@ func (b *Binding) HostCommand() []Argument {
 	}
 	var arguments []Argument
 	for i, value := range b.Value.FieldByIndex(field.index).Interface().(Program) {
+		if b.step.recipe != nil { // its params can differ between jobs and between uses
+			arguments = append(arguments, Argument{Value: value, Name: value, RecipeDir: b.step.Dir})
+			continue
+		}
 		name := value
 		if node.Kind == source.List {
 			name = b.nameOf(node.Items[i], value)

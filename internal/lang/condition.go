@@ -85,7 +85,7 @@ func (c *compiler) condition(node *source.Node, at *surroundings) *condition {
 		if wrong != nil {
 			return &expression{}, []source.Mistake{{Pos: node.Pos, Message: wrong.Error()}}
 		}
-		e, problems := c.expression(node, test.part, c.names(at, vars))
+		e, problems := c.expression(node, test.part, at, vars)
 		if e.Formula != nil && e.Type != nil && reflect.TypeOf(formula.Sample(e.Type)) != reflect.TypeFor[bool]() {
 			return &expression{}, []source.Mistake{notBool(e, formula.Sample(e.Type))}
 		}
@@ -146,7 +146,7 @@ func (ev *evaluator) test(test *condition, vars Vars) (holds, judged bool) {
 func (ev *evaluator) showValues(test *condition) string {
 	var shown []string
 	for _, ref := range test.compiled.Refs {
-		value, lacking := ev.lookUp(ref, nil)
+		value, lacking := ev.lookUp(test.compiled.recipe, ref, nil)
 		if encoded, err := encodeValue(formula.AsWritten(value)); err == nil && lacking == nil && ref.Path[0] != "params" {
 			shown = append(shown, ref.String()+" is "+plain.Short(string(encoded), 80))
 		}

@@ -157,7 +157,7 @@ func (b *binder) path(text string) (string, error) {
 	}
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("names %s, which is not there; "+
-			"a path in a plan is relative to the plan's folder, and one in --set to the working directory", text)
+			"a path in a plan is relative to this file's folder, and one in --set to the working directory", text)
 	} else if err != nil {
 		return "", fmt.Errorf("cannot be read: %w", err)
 	}
@@ -180,7 +180,7 @@ func (b *binder) list(node *source.Node, field Field, target reflect.Value) erro
 	} else if strings.Contains(strings.Join(program, ""), "\x00") {
 		return errors.New("holds a NUL character, which no program can be given; remove it from the value")
 	} else if isProgram && b.checksDisk && program[0] != "" {
-		b.scope.plan.findProgram(program[0], node.Items[0].Pos, &b.mistakes)
+		b.scope.plan.findProgram(b.dir, program[0], node.Items[0].Pos, &b.mistakes)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/lang/formula"
 	"github.com/cuaplan/cuaplan/internal/source"
@@ -21,6 +22,8 @@ type evaluator struct {
 	awaited bool
 	// absent is the first output that was needed and never made.
 	absent *source.Mistake
+	// passed counts the values that recipes' params have given this evaluation.
+	passed *int
 }
 
 // failure is the first thing that went wrong, for a run.
@@ -31,16 +34,16 @@ func (ev *evaluator) failure() error {
 	}
 	if first == nil {
 		return nil
+	} else if uses := first.File.Uses(); uses != "" {
+		return fmt.Errorf("%s:%d: %s%s", first.File.Name, first.Line, first.Message, uses)
 	}
 	return fmt.Errorf("line %d: %s", first.Line, first.Message)
 }
 
 // notMade is the error of reading an output that its stage did not make.
-type notMade outputRef
+type notMade struct{ message string }
 
-func (u notMade) Error() string {
-	return fmt.Sprintf("the %s of %s is needed, but that stage does not make it in this run", u.name, u.id)
-}
+func (u notMade) Error() string { return u.message }
 
 func (ev *evaluator) lacks(at source.Pos, err error) {
 	if _, isOutput := errors.AsType[notMade](err); !isOutput {
@@ -59,7 +62,7 @@ func (ev *evaluator) evaluate(e *expression, vars Vars) any {
 	values, lacking, complete := make([]any, len(e.Refs)), map[int]error{}, true
 	for i, ref := range e.Refs {
 		var err error
-		if values[i], err = ev.lookUp(ref, vars); err != nil {
+		if values[i], err = ev.lookUp(e.recipe, ref, vars); err != nil {
 			values[i], lacking[i] = formula.Hole{Ref: i}, err
 		} else if _, later := values[i].(pending); later {
 			complete = false
@@ -86,7 +89,7 @@ func (ev *evaluator) evaluate(e *expression, vars Vars) any {
 }
 
 // lookUp gives the plain value of a name that names.go resolved, or pending.
-func (ev *evaluator) lookUp(ref *formula.Ref, vars Vars) (any, error) {
+func (ev *evaluator) lookUp(r *recipe, ref *formula.Ref, vars Vars) (any, error) {
 	head, isVar := vars[ref.Head[0]]
 	var err error
 	switch root, last := ref.Head[0], ref.Head[len(ref.Head)-1]; {
@@ -94,13 +97,14 @@ func (ev *evaluator) lookUp(ref *formula.Ref, vars Vars) (any, error) {
 	case ev.scope.typesOnly:
 		head = pending{}
 	case root == "stages":
-		head, err = ev.output(ev.scope.outputsOf(ref.Head[1]), outputRef{ref.Head[1], last})
+		id := r.qualify(strings.Join(ref.Head[1:len(ref.Head)-1], "."))
+		head, err = ev.output(ev.scope.outputsOf(id), outputRef{id, last})
 	case root == "outputs":
 		head, err = ev.output(ev.own, outputRef{"this stage", last})
 	case root == stageDirName && ev.scope.stageDir != "":
 		head = ev.scope.stageDir
 	case root == "params":
-		head = cmp.Or(ev.scope.plan.params[last].value, any(pending{}))
+		head, err = ev.param(r, last)
 	default:
 		head = cmp.Or(ev.scope.job[root], any(pending{}))
 	}
@@ -116,7 +120,9 @@ func (ev *evaluator) output(from *Outputs, out outputRef) (any, error) {
 	if value, made := from.values[out.name]; made {
 		return value, nil
 	} else if !from.moreToCome {
-		return pending{}, notMade(out)
+		return pending{}, notMade{
+			fmt.Sprintf("the %s of %s is needed, but that stage does not make it in this run", out.name, out.id),
+		}
 	}
 	ev.awaited = ev.awaited || !from.mistaken
 	return pending{}, nil

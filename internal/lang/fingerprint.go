@@ -19,16 +19,8 @@ import (
 // defaults, so a run still resumes after a stage has gained an input.
 func (p *Plan) takeFingerprint(stages *source.Node) string {
 	hash := sha256.New()
-	writeStages(hash, stages)
-	for _, name := range slices.Sorted(maps.Keys(p.params)) {
-		if param := p.params[name]; param.pinned.Load() {
-			value := param.value
-			if param.typ == pathType && value != "" {
-				value, _ = filepath.Rel(p.Dir, value.(string)) // both are absolute
-			}
-			fmt.Fprintf(hash, "param %q %#v\n", name, value)
-		}
-	}
+	p.writeStages(hash, stages)
+	p.writeParams(hash, p.params)
 	digests := p.files.Digests()
 	for _, path := range slices.Sorted(maps.Keys(digests)) {
 		fmt.Fprintf(hash, "file %q %s\n", path, digests[path])
@@ -59,14 +51,42 @@ func (p *Plan) OpenedPaths() (paths []string) {
 	return paths
 }
 
-func writeStages(w io.Writer, stages *source.Node) {
+func (p *Plan) writeParams(w io.Writer, params map[string]*param) {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if params[name].pinned.Load() {
+			p.writeParam(w, name, params[name])
+		}
+	}
+}
+
+func (p *Plan) writeParam(w io.Writer, name string, param *param) {
+	value := param.value
+	if path, _ := value.(string); param.typ == pathType && path != "" {
+		value, _ = filepath.Rel(p.Dir, path) // both are absolute
+	}
+	fmt.Fprintf(w, "param %q %#v\n", name, value)
+	if param.given != nil {
+		fmt.Fprint(w, Field{typ: param.typ}.TypeName())
+		writeNode(w, param.given.node)
+	}
+}
+
+func (p *Plan) writeStages(w io.Writer, stages *source.Node) {
 	for _, step := range stages.Items {
 		fmt.Fprint(w, "stage(")
+		used := p.recipes[step]
+		if used != nil {
+			p.writeParams(w, used.params)
+			p.writeStages(w, used.stages)
+		}
 		for _, entry := range pinnedEntries(step) {
+			if used != nil && entry.Key == "with" {
+				continue // what counts of it is in the recipe's params
+			}
 			fmt.Fprintf(w, "%q:", entry.Key)
 			switch entry.Key {
 			case "stages":
-				writeStages(w, entry.Value)
+				p.writeStages(w, entry.Value)
 			case "with":
 				writeNode(w, &source.Node{Kind: source.Map, Entries: pinnedEntries(entry.Value)})
 			default:

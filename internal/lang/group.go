@@ -51,7 +51,10 @@ func (c *compiler) groupStep(s *Step, at *surroundings) {
 		c.report(s.node.Pos, "a group cannot hold another group; put both matrices' keys in one matrix")
 		return
 	}
-	if s.ID == "" {
+	if s.Always {
+		c.report(s.node.Pos, "a group cannot be `always`, and the recipe is used so; put that on its stages")
+	}
+	if idOf(s.node) == "" {
 		c.report(s.node.Pos, "a group needs an `id`, which names its folder")
 	}
 	c.knownKeys(s.node, "a group", groupKeys, func(key string) string {

@@ -10,7 +10,7 @@ import (
 	"github.com/cuaplan/cuaplan/internal/source"
 )
 
-// maxStages bounds the stages of a plan, those of its groups included.
+// maxStages bounds the stages of a plan, those of its groups and recipes included.
 const maxStages = 5000
 
 var planKeys = []string{"name", "description", "params", "stages"}
@@ -22,6 +22,9 @@ type compiler struct {
 	stages Signatures
 	// ids holds the id of every stage in the file, to tell a later stage from an unknown one.
 	ids map[string]*source.Node
+	// stageCount and recipeBytes count towards the limits. Once oversize says that one is passed, no recipe is read.
+	stageCount, recipeBytes int
+	oversize                bool
 }
 
 // Load reads a plan, gives it the values of --set, and checks all of it that can be checked without
@@ -48,6 +51,7 @@ func newPlan(recording Recording, folder *formula.Folder) *Plan {
 		Name: strings.TrimSuffix(filepath.Base(recording.Path), filepath.Ext(recording.Path)), Dir: recording.Dir,
 		recording: recording, file: source.NewFile(recording.Path, recording.Text), params: map[string]*param{},
 		folder: folder, files: formula.NewFiles(folder), looseFiles: formula.NewFiles(folder),
+		recipes: map[*source.Node]*recipe{},
 	}
 }
 
@@ -85,10 +89,23 @@ func (c *compiler) root(root *source.Node, set map[string]string) {
 		c.report(root.Pos, "a plan is a map with a name and a list of stages; `cuaplan init` writes examples")
 		return
 	}
+	if name := root.Get("name"); name != nil && !isPlainText(name) {
+		c.report(name.Pos, "the name must be plain text")
+	} else if name != nil {
+		c.plan.Name = name.Text
+	}
+	c.params(root.Get("params"), set)
+	if stages := c.stagesOf(root, "plan", c.ids); stages != nil {
+		c.plan.Steps = c.steps(stages, &surroundings{})
+	}
+}
+
+// stagesOf checks the keys of a plan's or a recipe's file, adds its ids to ids, and gives its `stages` or nil.
+func (c *compiler) stagesOf(root *source.Node, kind string, ids map[string]*source.Node) *source.Node {
 	// Keys that start with x- are a home for anchors.
 	forAnchors := func(e source.Entry) bool { return strings.HasPrefix(e.Key, "x-") }
 	own := &source.Node{Entries: slices.DeleteFunc(slices.Clone(root.Entries), forAnchors)}
-	c.knownKeys(own, "a plan", planKeys, func(key string) string {
+	c.knownKeys(own, "a "+kind, planKeys, func(key string) string {
 		if key == "steps" || key == "jobs" {
 			return `did you mean "stages"?`
 		} else if slices.Contains(groupKeys, key) {
@@ -96,38 +113,33 @@ func (c *compiler) root(root *source.Node, set map[string]string) {
 		}
 		return ""
 	})
-	if name := root.Get("name"); name != nil && !isPlainText(name) {
-		c.report(name.Pos, "the name must be plain text")
-	} else if name != nil {
-		c.plan.Name = name.Text
-	}
-	c.params(root.Get("params"), set)
 	stages := root.Get("stages")
 	if stages == nil {
 		if !misspelt(root, "stages", planKeys) && root.Get("steps") == nil {
-			c.report(root.Pos, "the plan has no `stages`")
+			c.report(root.Pos, "the %s has no `stages`", kind)
 		}
-		return
+		return nil
 	}
-	if count := c.collectIDs(stages); count > maxStages {
+	if c.stageCount += collectIDs(stages, ids); c.stageCount > maxStages {
+		c.oversize = true
 		c.report(stages.Pos, "the plan has %d stages, and the limit is %d; use a group's matrix for stages that repeat",
-			count, maxStages)
-		return
+			c.stageCount, maxStages)
+		return nil
 	}
-	c.plan.Steps = c.steps(stages, &surroundings{})
+	return stages
 }
 
 func isPlainText(node *source.Node) bool {
 	return !node.IsNull() && strings.TrimSpace(node.Text) != "" && !formula.HasExpression(node.Text)
 }
 
-func (c *compiler) collectIDs(stages *source.Node) (count int) {
+func collectIDs(stages *source.Node, ids map[string]*source.Node) (count int) {
 	for _, node := range stages.Items {
-		if id := idOf(node); c.ids[id] == nil {
-			c.ids[id] = node
+		if id := idOf(node); ids[id] == nil {
+			ids[id] = node
 		}
 		if inner := node.Get("stages"); inner != nil {
-			count += c.collectIDs(inner)
+			count += collectIDs(inner, ids)
 		}
 	}
 	return count + len(stages.Items)

@@ -15,6 +15,8 @@ import (
 type surroundings struct {
 	earlier []*Step
 	own     *Step
+	// recipe is the one whose file the expression is in.
+	recipe *recipe
 	// group is set for the stages inside one.
 	group       *Group
 	seesOutputs bool
@@ -41,7 +43,8 @@ func (c *compiler) names(at *surroundings, vars Vars) formula.Scope {
 	if at.loose {
 		files = c.plan.looseFiles
 	}
-	return formula.Scope{Files: files, Resolve: func(path []string) (int, reflect.Type, error) {
+	scope := formula.Scope{Files: files, Dir: at.own.Dir, PlanDir: c.plan.Dir}
+	scope.Resolve = func(path []string) (int, reflect.Type, error) {
 		if value, ok := vars[path[0]]; ok {
 			return 1, reflect.TypeOf(value), nil
 		}
@@ -63,13 +66,14 @@ func (c *compiler) names(at *surroundings, vars Vars) formula.Scope {
 			return resolveJob(at.group, path)
 		}
 		return 0, nil, c.unknownName(at, vars, path[0])
-	}}
+	}
+	return scope
 }
 
 func (c *compiler) unknownName(at *surroundings, vars Vars, name string) error {
 	if _, isOutput := findField(at.own.Outputs, name); isOutput && at.seesOutputs {
 		return fmt.Errorf("there is no name %q here; write outputs.%s", name, name)
-	} else if c.plan.params[name] != nil {
+	} else if c.plan.paramsOf(at.recipe)[name] != nil {
 		return fmt.Errorf("there is no name %q here; write params.%s", name, name)
 	} else if at.group != nil && slices.Contains(at.group.keys, name) {
 		return fmt.Errorf("there is no name %q here; write matrix.%s", name, name)
@@ -91,59 +95,25 @@ func (c *compiler) resolveParam(at *surroundings, path []string) (int, reflect.T
 	if len(path) < 2 {
 		return 0, nil, errors.New("name one param, as in params.NAME")
 	}
-	p := c.plan.params[path[1]]
-	if p == nil {
-		return 1, nil, fmt.Errorf("the plan has no param %q; %s",
-			path[1], plain.Suggest(path[1], slices.Sorted(maps.Keys(c.plan.params))))
+	params, owner := c.plan.paramsOf(at.recipe), "plan"
+	if at.recipe != nil {
+		owner = "recipe"
 	}
-	if !at.loose {
-		p.pinned.Store(true)
+	p := params[path[1]]
+	if p == nil {
+		return 1, nil, fmt.Errorf("the %s has no param %q; %s",
+			owner, path[1], plain.Suggest(path[1], slices.Sorted(maps.Keys(params))))
+	}
+	if p.given != nil {
+		at.own.readsSlot.CompareAndSwap(false, p.given.holder.ReadsSlot())
+	}
+	if !at.loose && !p.pinned.Swap(true) && p.given != nil {
+		p.given.pin()
+	}
+	if p.mayBeNil {
+		return 2, nil, nil
 	}
 	return 2, p.typ, nil
-}
-
-func (c *compiler) resolveStage(at *surroundings, path []string) (int, reflect.Type, error) {
-	if len(path) < 2 {
-		return 0, nil, errors.New("name one output, as in stages.ID.OUTPUT")
-	}
-	id := path[1]
-	if s := findStep(at.earlier, id); s != nil {
-		return resolveOutput(s, path, 2)
-	}
-	switch node := c.ids[id]; {
-	case id == at.own.ID:
-		return 1, nil, fmt.Errorf("%s is this stage itself; its `expect` reads its outputs as outputs.NAME", id)
-	case node != nil && node.Line >= at.own.node.Line:
-		return 1, nil, fmt.Errorf("the stage %s runs later (line %d), and a stage reads only those before it; "+
-			"move one of them", id, node.Line)
-	case node != nil:
-		return 1, nil, fmt.Errorf("the stage %s is inside a group (line %d), and outputs do not leave a group; "+
-			"move this stage into it", id, node.Line)
-	}
-	ids := make([]string, len(at.earlier))
-	for i, s := range at.earlier {
-		ids[i] = s.ID
-	}
-	return 1, nil, fmt.Errorf("no earlier stage has the id %q; %s", id, plain.Suggest(id, ids))
-}
-
-// resolveOutput resolves the output of s that path names at index.
-func resolveOutput(s *Step, path []string, index int) (int, reflect.Type, error) {
-	switch {
-	case s.Group != nil:
-		return index - 1, nil, fmt.Errorf("%s is a group, and outputs do not leave a group; move this stage into it",
-			s.ID)
-	case len(path) <= index:
-		return index - 1, nil, fmt.Errorf("name one output of %s: %s", s.ID, plain.List(fieldNames(s.Outputs)))
-	case s.Stage == nil:
-		return index + 1, nil, nil // reported where the stage is named
-	}
-	field, found := findField(s.Outputs, path[index])
-	if !found {
-		return index, nil, fmt.Errorf("%s has no output %q; %s",
-			s.ID, path[index], plain.Suggest(path[index], fieldNames(s.Outputs)))
-	}
-	return index + 1, field.typ, nil
 }
 
 func resolveJob(g *Group, path []string) (int, reflect.Type, error) {

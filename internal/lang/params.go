@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"regexp"
@@ -19,6 +20,25 @@ type param struct {
 	value any
 	// pinned says that the param bears on what the stages do, and so on the fingerprint.
 	pinned atomic.Bool
+	// mayBeNil says that the default is null, as a recipe's may be.
+	hasDefault, mayBeNil bool
+	// given is set for a recipe's param that is under `with`. It comes before value.
+	given *givenValue
+}
+
+// fixed is the value that needs no evaluation, or pending after a mistake.
+func (p *param) fixed() any {
+	if p.value == nil && !p.mayBeNil {
+		return pending{}
+	}
+	return p.value
+}
+
+func (p *Plan) paramsOf(r *recipe) map[string]*param {
+	if r == nil {
+		return p.params
+	}
+	return r.params
 }
 
 var (
@@ -44,21 +64,35 @@ func (c *compiler) checkName(at source.Pos, what, name string) {
 	c.report(at, "%s %q cannot be used in an expression; %s", what, name, remedy)
 }
 
-func (c *compiler) typeNamed(node *source.Node) reflect.Type {
-	if t, ok := paramTypes[node.Text]; ok {
-		return t
+// typeNamed finds a type among those of params, and the given ones.
+func (c *compiler) typeNamed(node *source.Node, more map[string]reflect.Type) reflect.Type {
+	t := cmp.Or(paramTypes[node.Text], more[node.Text])
+	if t == nil {
+		names := slices.Concat(paramTypeNames, slices.Sorted(maps.Keys(more)))
+		c.report(node.Pos, "there is no type %q; %s", node.Text, plain.Suggest(node.Text, names))
 	}
-	c.report(node.Pos, "there is no type %q; %s", node.Text, plain.Suggest(node.Text, paramTypeNames))
-	return nil
+	return t
+}
+
+func (c *compiler) paramEntries(node *source.Node) []source.Entry {
+	if node == nil {
+		return nil
+	} else if node.Kind != source.Map && !node.IsNull() {
+		c.report(node.Pos, "params must be a map, such as slot: {type: string}")
+	}
+	return node.Entries
 }
 
 func (c *compiler) params(node *source.Node, set map[string]string) {
-	if node != nil && node.Kind != source.Map && !node.IsNull() {
-		c.report(node.Pos, "params must be a map, such as slot: {type: string}")
-	} else if node != nil {
-		for _, entry := range node.Entries {
-			c.checkName(entry.Pos, "the param name", entry.Key)
-			c.plan.params[entry.Key] = c.param(entry, set)
+	for _, entry := range c.paramEntries(node) {
+		p, name := c.declaredParam(entry, nil), entry.Key
+		c.plan.params[name] = p
+		switch text, given := set[name]; {
+		case p.typ == nil:
+		case given:
+			p.value = c.setParam(entry.Pos, name, p.typ, text)
+		case !p.hasDefault:
+			c.report(entry.Pos, "the param %s has no default; give it with --set %s=VALUE", name, name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(set)) {
@@ -69,32 +103,35 @@ func (c *compiler) params(node *source.Node, set map[string]string) {
 	}
 }
 
-func (c *compiler) param(entry source.Entry, set map[string]string) *param {
+// declaredParam reads the type and the default of a param of r.
+func (c *compiler) declaredParam(entry source.Entry, r *recipe) *param {
 	p, name := &param{}, entry.Key
+	c.checkName(entry.Pos, "the param name", name)
 	c.knownKeys(entry.Value, "a param", paramKeys, func(key string) string {
 		return map[string]string{"required": "one without a default is required"}[key]
 	})
+	var handles map[string]reflect.Type
+	if r != nil {
+		handles = c.stages.handleTypes()
+	}
 	if typeNode := entry.Value.Get("type"); typeNode != nil {
-		p.typ = c.typeNamed(typeNode)
+		p.typ = c.typeNamed(typeNode, handles)
 	} else if !misspelt(entry.Value, "type", paramKeys) {
 		c.report(entry.Pos, "the param %s needs a type, as in %s: {type: string, default: ...}", name, name)
 	}
-	if p.typ == nil {
-		return p
-	}
 	fallback := entry.Value.Get("default")
-	if fallback != nil && formula.HasExpression(fallback.Text) {
+	p.hasDefault = fallback != nil || misspelt(entry.Value, "default", paramKeys)
+	switch {
+	case p.typ == nil || fallback == nil:
+	case formula.HasExpression(fallback.Text):
 		c.report(fallback.Pos, "a default cannot hold an expression; put the expression where the param is used")
-	} else if fallback != nil {
+	case fallback.IsNull() && r != nil:
+		p.mayBeNil = true
+	default:
 		for _, item := range fallback.Items {
 			c.keepsDigits(item.Pos, item)
 		}
-		p.value = c.convert(c.plan.Dir, "the default of "+name, p.typ, fallback)
-	}
-	if text, given := set[name]; given {
-		p.value = c.setParam(entry.Pos, name, p.typ, text)
-	} else if fallback == nil && !misspelt(entry.Value, "default", paramKeys) {
-		c.report(entry.Pos, "the param %s has no default; give it with --set %s=VALUE", name, name)
+		p.value = c.convert(c.plan.dirOf(r), "the default of "+name, p.typ, fallback)
 	}
 	return p
 }

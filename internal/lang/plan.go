@@ -26,6 +26,8 @@ type Plan struct {
 	file      *source.File
 	folder    *formula.Folder
 	params    map[string]*param
+	// recipes has each recipe by the item that uses it.
+	recipes map[*source.Node]*recipe
 	// files serves the expressions that count towards the fingerprint, and looseFiles the others.
 	files, looseFiles *formula.Files
 	// opened has the paths that the plan gives for handles.
@@ -47,10 +49,11 @@ type Forecast struct {
 }
 
 // Lines gives the line of each stage outside the groups, and of each group, by id.
+// That of a recipe's stage is the plan's line that uses the recipe.
 func (p *Plan) Lines() map[string]int {
 	lines := map[string]int{}
 	for _, s := range p.Steps {
-		lines[s.ID] = s.node.Line
+		lines[s.ID] = s.seenFrom(nil).node.Line
 	}
 	return lines
 }

@@ -27,14 +27,14 @@ func findProgram(dir, name string) error {
 			return fmt.Errorf("there is no program %q; "+
 				"a command meets no shell, so give each argument as an item of its own", name)
 		} else if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return fmt.Errorf("there is no program %q on the PATH; write ./%s for the one in the plan's folder",
+			return fmt.Errorf("there is no program %q on the PATH; write ./%s for the one in this file's folder",
 				name, name)
 		}
 		return fmt.Errorf("there is no program %q on the PATH; %w", name, errNotInstalled)
 	}
 	path := absolutePath(dir, name)
 	if _, err := os.Stat(path); err != nil {
-		return fmt.Errorf("there is no program %q; its path is relative to the plan's folder", name)
+		return fmt.Errorf("there is no program %q; its path is relative to this file's folder", name)
 	} else if _, err := exec.LookPath(path); err != nil {
 		return fmt.Errorf("%q is not an executable file; run chmod +x on it, or put its interpreter first", name)
 	}
@@ -43,13 +43,13 @@ func findProgram(dir, name string) error {
 
 // findProgram reports a program that is missing.
 // One that is only not installed is set aside, since a dry run starts none.
-func (p *Plan) findProgram(name string, at source.Pos, to *mistakes) {
-	if _, found := p.programs.Load(name); found {
+func (p *Plan) findProgram(dir, name string, at source.Pos, to *mistakes) {
+	if _, found := p.programs.Load([2]string{dir, name}); found {
 		return
 	}
-	switch err := findProgram(p.Dir, name); {
+	switch err := findProgram(dir, name); {
 	case err == nil:
-		p.programs.Store(name, nil)
+		p.programs.Store([2]string{dir, name}, nil)
 	case errors.Is(err, errNotInstalled):
 		p.uninstalled.LoadOrStore(at, err.Error())
 	default:

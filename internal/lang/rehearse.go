@@ -39,13 +39,9 @@ func (p *Plan) rehearse() []source.Mistake {
 
 func (r *rehearsal) steps(steps []*Step, in *Scope) {
 	for _, s := range steps {
-		runs, certain := true, true
-		if s.condition != nil {
-			ev := evaluator{scope: in}
-			runs, certain = ev.test(s.condition, nil)
-			runs = runs || !certain
-			r.problems = append(r.problems, ev.problems...)
-		}
+		ev := evaluator{scope: in}
+		runs, certain := ev.mayRun(s)
+		r.problems = append(r.problems, ev.problems...)
 		view := in
 		if runs && s.ResetsSlot() {
 			r.resets++
@@ -53,6 +49,7 @@ func (r *rehearsal) steps(steps []*Step, in *Scope) {
 		if !runs || r.oversize {
 			view = in.withTypesOnly()
 		}
+		r.checkParams(s, view)
 		made := &Outputs{moreToCome: true, mistaken: true}
 		if s.Group != nil {
 			r.group(s, view)

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -54,7 +55,7 @@ var scalars = []string{"string", "number", "boolean"}
 // Schema returns a JSON Schema of the plans that use these stages.
 func (r Signatures) Schema() ([]byte, error) {
 	param := object([]string{"type"}, map[string]*schema{
-		"type":        {Enum: paramTypeNames},
+		"type":        {Enum: slices.Concat(paramTypeNames, slices.Sorted(maps.Keys(r.handleTypes())))},
 		"default":     {Description: "Without a default, the param must be given with --set."},
 		"description": ofType("string"),
 	})
@@ -83,10 +84,11 @@ func sharedKeys(properties map[string]*schema) map[string]*schema {
 }
 
 func (r Signatures) stageSchema() *schema {
-	uses := &schema{}
+	recipe := &schema{Type: []string{"string"}, Pattern: `\.ya?ml$`, Description: "A recipe's file, relative to this one."}
+	uses := &schema{AnyOf: []*schema{recipe}}
 	stage := object([]string{"uses"}, sharedKeys(map[string]*schema{
 		"uses": uses,
-		"with": ofType("object", "null").saying("The stage's inputs."),
+		"with": ofType("object", "null").saying("The stage's inputs, or the recipe's params."),
 		"expect": {Type: []string{"string", "boolean", "array"},
 			Description: "Conditions over the stage's own outputs; if one is false, the stage fails."},
 		"timeout": timeoutField.schema().saying("How long the stage may take, such as 30s or 10m."),

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"cmp"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,8 +14,13 @@ import (
 
 // Step is an item of a plan's `stages`: a use of a stage, or a group.
 type Step struct {
-	ID   string
+	// ID starts with those of the recipes that the step is in, as in desktop.reset.
+	ID string
+	// Dir is the folder of the step's file, absolute. Its paths and host commands start there.
+	Dir  string
 	node *source.Node
+	// recipe is the one whose file has the step.
+	recipe *recipe
 	// Stage is nil for a group, and for a step that names no stage.
 	Stage  *Signature
 	Group  *Group
@@ -22,8 +28,9 @@ type Step struct {
 	// readsSlot says that an expression of the step reads `slot`.
 	readsSlot atomic.Bool
 
-	condition *condition
-	expects   []*condition
+	// ifs has the `if` of each recipe around the step, and then its own.
+	ifs     []*condition
+	expects []*condition
 	// templates and conditions hold what is compiled of the scalars under the step.
 	templates  map[*source.Node]*template
 	conditions map[*source.Node]*condition
@@ -39,12 +46,19 @@ type outputRef struct{ id, name string }
 
 func (o outputRef) String() string { return "stages." + o.id + "." + o.name }
 
+// seenFrom is the output as the file of r names it.
+func (o outputRef) seenFrom(r *recipe) outputRef {
+	return outputRef{strings.TrimPrefix(o.id, r.qualify("")), o.name}
+}
+
 var stepKeys = []string{"uses", "id", "with", "if", "expect", "timeout", "always"}
 
 func idOf(node *source.Node) string {
 	if id := node.Get("id"); id != nil {
 		return id.Text
-	} else if uses := node.Get("uses"); uses != nil {
+	} else if uses := node.Get("uses"); namesRecipe(uses) {
+		return strings.ReplaceAll(strings.TrimSuffix(filepath.Base(uses.Text), filepath.Ext(uses.Text)), "-", "_")
+	} else if uses != nil {
 		return strings.ReplaceAll(uses.Text, "-", "_")
 	}
 	return ""
@@ -63,37 +77,69 @@ func (c *compiler) steps(list *source.Node, outer *surroundings) []*Step {
 			c.report(node.Pos, "a stage is a map; write \"- uses: %s\"", cmp.Or(node.Text, "NAME"))
 			continue
 		}
-		s := &Step{ID: idOf(node), node: node, templates: map[*source.Node]*template{},
-			conditions: map[*source.Node]*condition{}}
 		at := within
-		at.own = s
-		c.checkID(s, &at)
-		if node.Get("uses") == nil && (node.Get("stages") != nil || node.Get("matrix") != nil) {
-			c.groupStep(s, &at)
-		} else {
-			c.stageStep(s, &at)
-		}
-		if test := node.Get("if"); test != nil {
-			s.condition = c.checkedCondition(test, &at)
-		}
-		within.earlier = append(within.earlier, s)
+		at.own = c.newStep(node, at.recipe)
+		within.earlier = append(within.earlier, c.item(at.own, &at)...)
 	}
 	return within.earlier[len(outer.earlier):]
 }
 
+// newStep gives a step of r's file what it inherits from the use of r.
+func (c *compiler) newStep(node *source.Node, r *recipe) *Step {
+	s := &Step{
+		ID: r.qualify(idOf(node)), Dir: c.plan.dirOf(r), node: node, recipe: r,
+		templates: map[*source.Node]*template{}, conditions: map[*source.Node]*condition{},
+	}
+	if r != nil {
+		s.Always, s.ifs = r.use.Always, slices.Clip(r.use.ifs)
+		s.readsSlot.Store(r.use.ReadsSlot())
+	}
+	return s
+}
+
+// item compiles an item of `stages`, which gives several steps if it uses a recipe.
+func (c *compiler) item(s *Step, at *surroundings) []*Step {
+	c.checkID(s, at)
+	uses := s.node.Get("uses")
+	isRecipe := namesRecipe(uses) && c.stages.Find(uses.Text) == nil
+	switch {
+	case uses == nil && (s.node.Get("stages") != nil || s.node.Get("matrix") != nil):
+		c.groupStep(s, at)
+	case !isRecipe:
+		c.stageStep(s, at)
+	}
+	if test := s.node.Get("if"); test != nil {
+		s.ifs = append(s.ifs, c.checkedCondition(test, at))
+	}
+	if isRecipe {
+		return c.recipeSteps(s, at)
+	}
+	return []*Step{s}
+}
+
+// recordEndings are those of a run's own files. As the id of a recipe's stage, one could give a folder such a name.
+var recordEndings = []string{"json", "jsonl", "yaml", "sig"}
+
 func (c *compiler) checkID(s *Step, at *surroundings) {
-	place := s.node.Pos
+	place, own := s.node.Pos, idOf(s.node)
 	if id := s.node.Get("id"); id != nil {
 		place = id.Pos
-		c.checkName(place, "the id", s.ID)
+		c.checkName(place, "the id", own)
+	} else if uses := s.node.Get("uses"); namesRecipe(uses) && isPlainText(uses) && !identifier.MatchString(own) {
+		c.report(place, "the name of this recipe's file cannot be its id; give it an `id`")
 	}
-	// Ids name folders, and some file systems ignore case.
-	sameID := func(other *Step) bool { return strings.EqualFold(other.ID, s.ID) }
-	if i := slices.IndexFunc(at.earlier, sameID); i >= 0 && s.ID != "" {
-		c.report(place, "the stage on line %d already has the id %q; give one of them another `id`",
-			at.earlier[i].node.Line, at.earlier[i].ID)
-	} else if reservedName(s.ID) {
+	for _, earlier := range at.earlier {
+		// Ids name folders, and some file systems ignore case.
+		if other := earlier.seenFrom(s.recipe); other != nil && own != "" && strings.EqualFold(other.ID, s.ID) {
+			c.report(place, "the stage on line %d already has the id %q; give one of them another `id`",
+				other.node.Line, idOf(other.node))
+			return
+		}
+	}
+	if reservedName(s.ID) {
 		c.report(place, "%s is the name of a file in every run folder; choose another id", s.ID)
+	} else if s.recipe != nil && slices.Contains(recordEndings, strings.ToLower(own)) {
+		c.report(place, "the folder %s would be named as a run's own files are; choose another id", s.ID)
 	}
 }
 

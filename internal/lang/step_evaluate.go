@@ -24,12 +24,22 @@ func (s *Step) obstacle(ev *evaluator) error {
 
 // If evaluates the step's `if`. One that is absent, or that reads what a dry run left out, counts as true.
 func (s *Step) If(in *Scope) (bool, error) {
-	if s.condition == nil {
-		return true, nil
-	}
 	ev := evaluator{scope: in}
-	holds, judged := ev.test(s.condition, nil)
-	return holds || !judged, s.obstacle(&ev)
+	runs, _ := ev.mayRun(s)
+	return runs, s.obstacle(&ev)
+}
+
+// mayRun is false if one of the step's ifs is. It is certain if each that it came to could be judged.
+func (ev *evaluator) mayRun(s *Step) (runs, certain bool) {
+	certain = true
+	for _, test := range s.ifs {
+		holds, judged := ev.test(test, nil)
+		if judged && !holds {
+			return false, true
+		}
+		certain = certain && judged
+	}
+	return true, certain
 }
 
 // Bind evaluates a stage's inputs, and has the stage check them.

@@ -56,16 +56,8 @@ func (f Field) choices() string {
 
 // bindHandle finds the one earlier output that a handle input which was left out can mean.
 func (c *compiler) bindHandle(s *Step, field Field, at *surroundings) {
-	var found []outputRef
-	unsure := false
-	for _, earlier := range at.earlier {
-		unsure = unsure || earlier.Stage == nil && earlier.Group == nil
-		for _, out := range earlier.Outputs {
-			if out.typ.AssignableTo(field.typ) {
-				found = append(found, outputRef{earlier.ID, out.Name})
-			}
-		}
-	}
+	found, within := nearestOutputs(field.typ, at)
+	unsure := slices.ContainsFunc(at.earlier, func(s *Step) bool { return s.Stage == nil && s.Group == nil })
 	if len(found) == 0 && field.optional && !unsure {
 		return
 	}
@@ -73,12 +65,32 @@ func (c *compiler) bindHandle(s *Step, field Field, at *surroundings) {
 	switch {
 	case len(found) == 1:
 		s.bound[field.Name] = &found[0]
+	case len(found) > 1 && within != at.recipe:
+		c.report(s.node.Pos, "%s takes `%s`, and both %s and %s are one; give the recipe a param of the type %s "+
+			"to pass on under `with`", s.Stage.Name, field.Name, found[0], found[1], field.handleName())
 	case len(found) > 1:
+		first, second := found[0].seenFrom(within), found[1].seenFrom(within)
 		c.report(s.node.Pos, "%s takes `%s`, and both %s and %s are one; choose under `with`, as in %s: ${{ %s }}",
-			s.Stage.Name, field.Name, found[0], found[1], field.Name, found[0])
+			s.Stage.Name, field.Name, first, second, field.Name, first)
 	case !unsure && s.node.Get(field.Name) == nil:
 		c.report(s.node.Pos, "%s takes `%s`, which no earlier stage gives; %s",
 			s.Stage.Name, field.Name, c.howToGet(field))
+	}
+}
+
+// nearestOutputs lists the earlier outputs of a type in the nearest recipe that has any, or else in the whole plan.
+func nearestOutputs(t reflect.Type, at *surroundings) (found []outputRef, within *recipe) {
+	for within = at.recipe; ; within = within.use.recipe {
+		for _, earlier := range at.earlier {
+			for _, out := range earlier.Outputs {
+				if out.typ.AssignableTo(t) && earlier.seenFrom(within) != nil {
+					found = append(found, outputRef{earlier.ID, out.Name})
+				}
+			}
+		}
+		if len(found) > 0 || within == nil {
+			return found, within
+		}
 	}
 }
 
@@ -106,7 +118,7 @@ func (c *compiler) declare(s *Step, node *source.Node) {
 		if _, taken := findField(s.Outputs, entry.Key); taken {
 			c.report(entry.Pos, "%s already gives %q; choose another name", s.Stage.Name, entry.Key)
 		}
-		if s.declared[entry.Key] = c.typeNamed(entry.Value); s.declared[entry.Key] == nil {
+		if s.declared[entry.Key] = c.typeNamed(entry.Value, nil); s.declared[entry.Key] == nil {
 			s.declared[entry.Key] = reflect.TypeFor[any]()
 		}
 	}

@@ -15,17 +15,19 @@ type expression struct {
 	*formula.Formula
 	node   *source.Node
 	offset int
+	// recipe is the one whose params and stages the expression names.
+	recipe *recipe
 }
 
 func (e *expression) place(offset int) source.Pos { return e.node.Locate(e.offset + offset) }
 
 func (c *compiler) expression(
-	node *source.Node, part formula.Part, names formula.Scope,
+	node *source.Node, part formula.Part, at *surroundings, vars Vars,
 ) (*expression, []source.Mistake) {
 	trimmed := strings.TrimLeft(part.Text, " \t\n")
-	e := &expression{node: node, offset: part.Offset + len(part.Text) - len(trimmed)}
+	e := &expression{node: node, recipe: at.recipe, offset: part.Offset + len(part.Text) - len(trimmed)}
 	var wrong []formula.Mistake
-	e.Formula, wrong = formula.Compile(trimmed, names)
+	e.Formula, wrong = formula.Compile(trimmed, c.names(at, vars))
 	var found []source.Mistake
 	for _, mistake := range wrong {
 		if node.Comment != "" && strings.HasPrefix(mistake.Message, "cannot read") {
@@ -86,7 +88,7 @@ func (c *compiler) template(node *source.Node, at *surroundings) *template {
 			t.texts[len(t.texts)-1] = part.Text
 			continue
 		}
-		e, problems := c.expression(node, part, c.names(at, nil))
+		e, problems := c.expression(node, part, at, nil)
 		c.problems = append(c.problems, problems...)
 		t.texts, t.expressions = append(t.texts, ""), append(t.expressions, e)
 	}

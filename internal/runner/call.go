@@ -19,7 +19,7 @@ type Call struct {
 	ID string
 	// Dir is the stage's own folder. Save makes it.
 	Dir string
-	// PlanDir is where host commands run.
+	// PlanDir is the folder of the plan, or of the recipe that has the stage. Host commands run there.
 	PlanDir string
 	RunDir  string
 	// Log writes to the run's events.jsonl.
@@ -41,7 +41,7 @@ type Call struct {
 
 func (r *runner) newCall(s *lang.Step, in *sequence, dir string) *Call {
 	return &Call{
-		ID: s.ID, Dir: filepath.Join(r.Dir, dir), PlanDir: r.plan.Dir, RunDir: r.Dir, World: in.world,
+		ID: s.ID, Dir: filepath.Join(r.Dir, dir), PlanDir: s.Dir, RunDir: r.Dir, World: in.world,
 		Log: r.events.With().Str("job", in.jobKey).Str("stage", s.ID).Logger(), runner: r, in: in,
 	}
 }

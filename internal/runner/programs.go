@@ -34,10 +34,13 @@ type programFile struct {
 func (r *runner) findPrograms(command []lang.Argument) (files []programFile) {
 	for i, argument := range command {
 		if flag, value, isPair := strings.Cut(argument.Value, "="); isPair && strings.HasPrefix(flag, "-") {
-			argument = lang.Argument{Name: strings.TrimPrefix(argument.Name, flag+"="), Value: value}
+			argument.Name, argument.Value = strings.TrimPrefix(argument.Name, flag+"="), value
 		}
 		if i == 0 && !strings.Contains(argument.Value, "/") {
 			argument.Value = runlog.OnPath + argument.Value
+		} else if argument.RecipeDir != "" {
+			argument.Value = argument.FromPlan(r.plan.Dir)
+			argument.Name = argument.Value
 		}
 		path := r.locate(argument.Value)
 		if digest := r.programs.digests.Of(path); digest != "" && !r.isScratch(path) {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,9 +12,11 @@ import (
 // File is a text file that can show its lines.
 type File struct {
 	// Name is what messages call the file.
-	Name  string
-	Data  []byte
-	lines []string
+	Name string
+	Data []byte
+	// UsedAt is where another file named this one, if that is why it was read.
+	UsedAt Pos
+	lines  []string
 }
 
 // NewFile wraps the content of a file.
@@ -40,6 +43,18 @@ func EncodingMistake(data []byte) (line, column int, message string) {
 }
 
 var utf16Marks = []string{"\xff\xfe", "\xfe\xff"}
+
+// Uses gives the places that led to the file, to follow a message about it. It is empty for a file that none uses.
+func (f *File) Uses() string {
+	var places []string
+	for ; f != nil && f.UsedAt.File != nil; f = f.UsedAt.File {
+		places = append(places, fmt.Sprintf("%s:%d", f.UsedAt.File.Name, f.UsedAt.Line))
+	}
+	if places == nil {
+		return ""
+	}
+	return " (used at " + strings.Join(places, ", from ") + ")"
+}
 
 // Line returns a line without its ending, or "" if there is no such line.
 func (f *File) Line(number int) string {

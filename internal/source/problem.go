@@ -62,7 +62,7 @@ func (f *File) Problems(found []Mistake) Problems {
 	seen := map[Mistake]bool{}
 	for _, m := range found {
 		if file := cmp.Or(m.File, f); !seen[m] {
-			problems = append(problems, Problem{file.Name, m.Line, m.Column, m.Message, file.Line(m.Line)})
+			problems = append(problems, Problem{file.Name, m.Line, m.Column, m.Message + file.Uses(), file.Line(m.Line)})
 		}
 		seen[m] = true
 	}

@@ -148,7 +148,7 @@ func (f *Files) content(path string, limit int64) ([]byte, error) {
 	if f.bytes > maxLoadedBytes {
 		return nil, errTooManyBytes
 	}
-	data, err := f.folder.read(path, limit)
+	data, err := f.folder.Read(path, limit)
 	if err != nil || f.digests[path] != "" {
 		return data, err
 	}

@@ -53,7 +53,8 @@ func (f *Folder) match(pattern string) ([]string, error) {
 	return answer(f, f.recording.Matches, pattern, func() ([]string, error) { return matchOnDisk(f.dir, pattern) })
 }
 
-func (f *Folder) read(path string, limit int64) ([]byte, error) {
+// Read gives the content of a file whose path is relative to the folder.
+func (f *Folder) Read(path string, limit int64) ([]byte, error) {
 	return answer(f, f.recording.Contents, path, func() ([]byte, error) {
 		return record.ReadLimited(filepath.Join(f.dir, path), limit)
 	})
@@ -104,7 +105,7 @@ func matchOnDisk(dir, pattern string) ([]string, error) {
 		paths = append(paths, path)
 	}
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("no file matches %q; a pattern is relative to the plan's folder", pattern)
+		return nil, fmt.Errorf("no file matches %q; a pattern is relative to this file's folder", pattern)
 	}
 	slices.Sort(paths)
 	return paths, nil

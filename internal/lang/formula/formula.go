@@ -45,6 +45,8 @@ type Scope struct {
 	// With an error, the count is that of the names before the wrong one.
 	Resolve func(path []string) (int, reflect.Type, error)
 	Files   *Files
+	// Dir is where the expression's patterns start, and PlanDir where those of Files do.
+	Dir, PlanDir string
 }
 
 // unsteady builtins vary from call to call or from machine to machine; `repeat` is also a job's number.
@@ -61,9 +63,10 @@ func Compile(source string, scope Scope) (*Formula, []Mistake) {
 		delete(config.Builtins, name)
 		expr.Function(name, walk(name), new(func(any) []any))(config)
 	}
-	expr.Function("read", scope.Files.read, new(func(string) string))(config)
-	expr.Function("glob", scope.Files.glob, new(func(string) []string))(config)
-	expr.Function("load", scope.Files.load, new(func(string) []any), new(func(string, any) []any))(config)
+	expr.Function("read", scope.within(scope.Files.read), new(func(string) string))(config)
+	expr.Function("glob", scope.within(scope.Files.glob), new(func(string) []string))(config)
+	expr.Function("load", scope.within(scope.Files.load),
+		new(func(string) []any), new(func(string, any) []any))(config)
 	if strings.TrimSpace(source) == "" {
 		return nil, []Mistake{{0, "the expression is empty"}}
 	}
