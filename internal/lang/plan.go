@@ -13,6 +13,8 @@ type Plan struct {
 	Name     string
 	Steps    []*Step
 	Forecast Forecast
+	// Batches is what the Forecast's cost is spent on.
+	Batches []Batch
 	// Dir is the plan's folder, absolute.
 	Dir string
 	// Fingerprint is the same for two plans that do the same work; see fingerprint.go.

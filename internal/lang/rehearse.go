@@ -18,6 +18,9 @@ type rehearsal struct {
 	// resets counts the resets that may run.
 	resets    int
 	addresses []placedAddress
+	// batches is what the plan spends on, and loads the same for a job.
+	batches []Batch
+	loads   []StageLoad
 }
 
 func (p *Plan) rehearse() []source.Mistake {
@@ -25,7 +28,7 @@ func (p *Plan) rehearse() []source.Mistake {
 	in := NewScope(p)
 	in.shared = map[string]bool{}
 	r.steps(p.Steps, in)
-	p.Forecast = Forecast{Jobs: r.jobs, Cost: r.cost}
+	p.Forecast, p.Batches = Forecast{Jobs: r.jobs, Cost: r.cost}, r.batches
 	for _, s := range p.Steps {
 		if p.Forecast.Stages++; s.Group != nil {
 			p.Forecast.Stages += len(s.Group.Steps) - 1
@@ -81,6 +84,7 @@ func (r *rehearsal) stage(s *Step, in *Scope, certain bool) *Outputs {
 	}
 	if !in.typesOnly {
 		r.cost = r.cost.plus(review.cost)
+		r.noteStage(review)
 		r.addresses = append(r.addresses, inputs.addresses...)
 	}
 	if len(r.problems) > before {
@@ -120,6 +124,7 @@ func (r *rehearsal) group(s *Step, in *Scope) {
 	}
 	jobs := jobRehearsal{group: g, outer: in, first: map[source.Pos]*jobMistake{}, users: map[string]*Slot{}}
 	cost := jobs.all(l)
+	r.noteGroup(s.ID, l, jobs.loads)
 	if l.MaxCostUSD != nil {
 		cost.USD = math.Min(cost.USD, *l.MaxCostUSD)
 	}

@@ -17,6 +17,7 @@ type jobRehearsal struct {
 	first map[source.Pos]*jobMistake
 	// users maps each server to the slot whose jobs use it.
 	users map[string]*Slot
+	loads []JobLoad
 }
 
 type jobMistake struct {
@@ -36,8 +37,8 @@ func (j *jobRehearsal) all(l Layout) (total Cost) {
 		if l.Slots == nil {
 			slots = kinds[""]
 		}
-		cost := j.one(each, slots[turns[each.Kind]%len(slots)])
-		total = total.plus(cost)
+		cost, loads := j.one(each, slots[turns[each.Kind]%len(slots)])
+		total, j.loads = total.plus(cost), append(j.loads, JobLoad{each.Kind, loads})
 		turns[each.Kind]++
 		sample[each.Kind] = each
 	}
@@ -50,7 +51,7 @@ func (j *jobRehearsal) all(l Layout) (total Cost) {
 	return total
 }
 
-func (j *jobRehearsal) one(each *Job, on *Slot) Cost {
+func (j *jobRehearsal) one(each *Job, on *Slot) (Cost, []StageLoad) {
 	var r rehearsal
 	r.steps(j.group.Steps, each.Enter(j.outer, on))
 	leftDirty := j.group.HasSlots() && j.group.Planned.NeedsReset && r.resets == 0
@@ -83,7 +84,7 @@ func (j *jobRehearsal) one(each *Job, on *Slot) Cost {
 		}
 		counted[problem.Pos] = true
 	}
-	return r.cost
+	return r.cost, r.loads
 }
 
 func (j *jobRehearsal) mistakes() (found []source.Mistake) {

@@ -8,6 +8,7 @@ import (
 type Review struct {
 	inputs *Binding
 	cost   Cost
+	work   Work
 }
 
 // Cost is the most that a stage or a plan can take. Dollars are an estimate.

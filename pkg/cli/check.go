@@ -7,29 +7,40 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cuaplan/cuaplan/internal/forecast"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
 // checked is what `check` says of one plan.
 type checked struct {
-	Plan     string         `json:"plan"`
-	Problems plan.Problems  `json:"problems"`
-	Forecast *plan.Forecast `json:"forecast"`
-	JobKeys  []string       `json:"job_keys"`
+	Plan     string             `json:"plan"`
+	Problems plan.Problems      `json:"problems"`
+	Forecast *plan.Forecast     `json:"forecast"`
+	Likely   *forecast.Forecast `json:"likely"`
+	JobKeys  []string           `json:"job_keys"`
 }
 
 func checkCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check PLAN...",
-		Short: "Find every mistake in a plan, and say the most that it can cost; runs nothing",
+		Short: "Find every mistake in a plan, and forecast its cost and hours; runs nothing",
 		Example: `  cuaplan check plans/*.yaml
-  cuaplan check plans/rename-folder.yaml --set slot=5001`,
+  cuaplan check plans/rename-folder.yaml --set slot=5001
+  cuaplan check plans/effort.yaml --like runs/pilot`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completePlans,
 	}
 	set, format := setFlag(command), formatFlag(command, formatJSON, formatGitHub)
+	like := command.Flags().String("like", "", "take the forecast's assumptions from the run in this `DIR`")
 	command.RunE = func(command *cobra.Command, paths []string) error {
+		assumed := forecast.Defaults()
+		if command.Flags().Changed("like") {
+			var err error
+			if assumed, err = forecast.Measure(*like); err != nil {
+				return usageError{fmt.Errorf("--like %s: %w", *like, err)}
+			}
+		}
 		var all []checked
 		var wrong error
 		for _, path := range paths {
@@ -44,6 +55,7 @@ func checkCommand(app *app) *cobra.Command {
 				wrong = usageError{errFailed}
 			} else {
 				result.Forecast, result.JobKeys = &loaded.Forecast, loaded.JobKeys()
+				result.Likely = forecast.Of(loaded.Batches(), assumed)
 			}
 			all = append(all, result)
 		}
@@ -79,6 +91,9 @@ func (a *app) printChecked(result checked, format string) {
 	switch {
 	case result.Forecast != nil:
 		fmt.Fprintf(a.stdout, "%s: ok; %s\n", plain.Line(result.Plan), describeForecast(*result.Forecast))
+		if result.Likely != nil {
+			printLikely(a.stdout, result.Likely)
+		}
 	case format == formatGitHub:
 		for _, problem := range result.Problems {
 			printAnnotation(a.stdout, plan.Note{File: problem.File, Line: problem.Line,

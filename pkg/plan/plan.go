@@ -38,6 +38,9 @@ func (p *Plan) Run(ctx context.Context, options Options) (Outcome, error) {
 	return runner.Run(ctx, p.checked, p.stages, options)
 }
 
+// Batches is what the plan spends on, for the forecast of `cuaplan check`. Its form may change in any release.
+func (p *Plan) Batches() []lang.Batch { return p.checked.Batches }
+
 // JobKeys lists the keys of the plan's jobs, in the order in which they start.
 func (p *Plan) JobKeys() []string { return p.checked.JobKeys() }
 

@@ -11,7 +11,9 @@ import (
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/forecast"
 	"github.com/cuaplan/cuaplan/internal/guest"
+	"github.com/cuaplan/cuaplan/internal/lang"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/pkg/plan"
@@ -80,10 +82,13 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 	}
 	c := in.Contract.Contract.OrLargest()
 	most := bedrock.MostForCalls(in.Prices.inForce(c), c, in.Instruction, c.MaxSteps)
-	if in.MaxCostUSD != nil && review.Known("max_cost_usd") {
-		most = min(most, *in.MaxCostUSD)
+	work := forecast.Work{Contract: c, Prices: in.Prices.inForce(c), InstructionBytes: len(in.Instruction)}
+	if in.MaxCostUSD != nil && review.Known("max_cost_usd") && *in.MaxCostUSD < most {
+		most, work.Budget = *in.MaxCostUSD, in.MaxCostUSD
 	}
-	review.Spend(c.MaxSteps, most)
+	if review.Spend(c.MaxSteps, most); in.Contract.Hash != "" {
+		lang.Foresee(review, work)
+	}
 	return episodeOut{Bundle: plannedBundle(c.Environment == contract.Open)}
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/forecast"
+	"github.com/cuaplan/cuaplan/internal/lang"
 	"github.com/cuaplan/cuaplan/internal/preflight"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
@@ -105,6 +107,8 @@ func checkPreflight(review *plan.Review, in preflightIn) preflightOut {
 		review.Spend(calls, bedrock.MostForCalls(in.Prices.inForce(c), c, preflight.Instruction(in.Turns), calls))
 	}
 	if in.Contract.Hash != "" {
+		work := forecast.Work{Contract: c, Prices: in.Prices.inForce(c), PreflightTurns: setup.PreflightTurns}
+		lang.Foresee(review, work)
 		if err := c.CheckImages(in.Turns); err != nil {
 			review.Problem("turns", "%v", err)
 		}
