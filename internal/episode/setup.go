@@ -28,6 +28,8 @@ type Setup struct {
 	PreflightTurns int `json:"preflight_turns,omitzero"`
 	// BindingControl says that a preflight is to be followed by one call with a rewritten history.
 	BindingControl bool `json:"with_binding_control,omitzero"`
+	// Origin names the run and the stage's folder, so that the episode cannot stand for another. Format 1 has none.
+	Origin string `json:"origin,omitzero"`
 	// Salt is set by Play. It goes into the bundle's digests of text, and must stay as private as this folder.
 	Salt string `json:"salt"`
 	contract.Frozen

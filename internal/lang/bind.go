@@ -18,6 +18,8 @@ type binder struct {
 	checksDisk bool
 	addresses  []placedAddress
 	handles    []Handle
+	// taken has, in a replayed plan, the path of each handle by its input.
+	taken map[string]string
 }
 
 type placedAddress struct {
@@ -27,7 +29,7 @@ type placedAddress struct {
 
 func newBinder(s *Step, in *Scope) *binder {
 	onDisk := !in.typesOnly && !in.plan.folder.Replayed()
-	return &binder{evaluator: evaluator{scope: in}, step: s, dir: s.Dir, checksDisk: onDisk}
+	return &binder{evaluator: evaluator{scope: in}, step: s, dir: s.Dir, checksDisk: onDisk, taken: map[string]string{}}
 }
 
 // Binding is a stage's inputs, as far as they are known.

@@ -121,6 +121,9 @@ func mismatch(field Field, t reflect.Type, got string) error {
 }
 
 func (b *binder) handle(node *source.Node, field Field, target reflect.Value) error {
+	if b.takeOnRecord(node, field) {
+		return nil
+	}
 	if opaque, ok := node.Value.(formula.Opaque); ok && reflect.TypeOf(opaque.Handle()).AssignableTo(field.typ) {
 		target.Set(reflect.ValueOf(opaque.Handle()))
 		b.handles = append(b.handles, opaque.Handle())

@@ -74,7 +74,7 @@ func (ev *evaluator) evaluate(e *expression, vars Vars) any {
 			ev.lacks(e.place(e.Refs[hole.Ref].Offsets[0]), lacking[hole.Ref])
 		} else if err != nil {
 			ev.report(e.place(0), "cannot evaluate %s: %s", e.Source, err)
-		} else {
+		} else if !showsHandle(value, values) {
 			return value
 		}
 	}

@@ -46,9 +46,11 @@ func (v Value) Handle() Handle {
 // JSON encodes the value. A handle appears as it encodes itself.
 func (v Value) JSON() ([]byte, error) { return encodeValue(v.data) }
 
-var durationsAsText = json.WithMarshalers(json.MarshalToFunc(func(encoder *jsontext.Encoder, d time.Duration) error {
+var durationsAsText = json.WithMarshalers(json.MarshalToFunc(encodeDuration))
+
+func encodeDuration(encoder *jsontext.Encoder, d time.Duration) error {
 	return encoder.WriteToken(jsontext.String(d.String()))
-}))
+}
 
 func encodeValue(value any) ([]byte, error) {
 	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), durationsAsText)

@@ -68,9 +68,7 @@ func (p *Plan) check(stages Signatures) (*Plan, error) {
 	if len(problems) > 0 {
 		return nil, p.file.Problems(append(problems, lacks...))
 	}
-	if !p.folder.Replayed() {
-		p.recording.Opened = p.openedDigests()
-	}
+	p.recording.Opened = p.openedDigests()
 	p.Lacks, p.Fingerprint = p.file.Problems(lacks), p.takeFingerprint(root.Get("stages"))
 	return p, nil
 }

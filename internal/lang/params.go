@@ -67,7 +67,7 @@ func (c *compiler) checkName(at source.Pos, what, name string) {
 // typeNamed finds a type among those of params, and the given ones.
 func (c *compiler) typeNamed(node *source.Node, more map[string]reflect.Type) reflect.Type {
 	t := cmp.Or(paramTypes[node.Text], more[node.Text])
-	if t == nil {
+	if t == nil && !c.plan.folder.Replayed() { // else it is the handle of a stage that this program lacks
 		names := slices.Concat(paramTypeNames, slices.Sorted(maps.Keys(more)))
 		c.report(node.Pos, "there is no type %q; %s", node.Text, plain.Suggest(node.Text, names))
 	}

@@ -106,6 +106,8 @@ func (b *binder) paramValue(name string, p *param) any {
 	}
 	if yieldsNothing := !node.Written && node.IsNull(); yieldsNothing && p.hasDefault {
 		return p.fixed()
+	} else if _, onRecord := asHandleOnRecord(node.Value); onRecord {
+		return node.Value
 	}
 	value, problems := convert(b.dir, name, p.typ, node)
 	if b.problems = append(b.problems, problems...); b.incomplete || len(b.problems) > 0 {

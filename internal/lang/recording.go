@@ -10,27 +10,30 @@ import (
 type Recording struct {
 	// Path is the plan's file as the user named it, and Text its content.
 	Path string `json:"path"`
-	Text []byte `json:"text"`
+	Text []byte `json:"text,omitempty"`
 	// Dir is the plan's folder and WorkDir the one that paths in Set start from. Both are absolute.
-	Dir     string            `json:"dir"`
-	WorkDir string            `json:"work_dir"`
-	Set     map[string]string `json:"set"`
-	Files   formula.Recording `json:"files"`
+	Dir     string `json:"dir"`
+	WorkDir string `json:"work_dir"`
+	// RunDir is where the run's folder was, which a Recorder adds.
+	RunDir string            `json:"run_dir"`
+	Set    map[string]string `json:"set"`
+	Files  formula.Recording `json:"files,omitzero"`
 	// Opened has the digest of each file that the plan gives for a handle, in the order of their paths.
 	Opened []string `json:"opened"`
 }
 
-// Recording gives what the plan has read so far. A run may read more, through a pattern that a stage's output names.
-func (p *Plan) Recording() Recording {
-	recording := p.recording
-	recording.Files = p.folder.Recording()
-	return recording
-}
-
 // Replay is Load from a recording. It reads nothing from the disk and looks for no program.
-// An input that is a path, or a handle given by its path, stays unknown. Its error is always Problems.
+// An input that is a path, or a handle given by its path, stays unknown, and a stage that is lacking is opaque.
+// Its error is always Problems.
 func Replay(recording Recording, stages Signatures) (*Plan, error) {
-	return newPlan(recording, formula.ReplayFolder(recording.Files)).check(stages)
+	p := newPlan(recording, formula.ReplayFolder(recording.Files))
+	root, problems := p.compile(stages)
+	if len(problems) > 0 {
+		return nil, p.file.Problems(problems)
+	}
+	p.rehearse() // for the jobs and the fingerprint; a later release may find mistakes in a plan that has run
+	p.Fingerprint = p.takeFingerprint(root.Get("stages"))
+	return p, nil
 }
 
 // WrittenConditions gives, by stage id, what a plan's text has for an input that is a Condition. It serves where

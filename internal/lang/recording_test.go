@@ -6,11 +6,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 	"testing/fstest"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
 )
@@ -50,9 +47,13 @@ func TestAPlanIsEvaluatedAgainWithoutItsFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var recording lang.Recording
-	stored, err := json.Marshal(loaded.Recording())
-	if err := errors.Join(err, json.Unmarshal(stored, &recording), os.RemoveAll(dir)); err != nil {
+	stored := filepath.Join(t.TempDir(), "recording.jsonl")
+	recorder, err := loaded.Record(stored, "/runs/first")
+	if err != nil {
+		t.Fatal(err)
+	}
+	recording, err := lang.ReadRecording(stored, loaded.Text())
+	if err := errors.Join(err, recorder.Close(), os.RemoveAll(dir)); err != nil {
 		t.Fatal(err)
 	}
 
@@ -74,7 +75,7 @@ func TestAPlanIsEvaluatedAgainWithoutItsFiles(t *testing.T) {
 	}
 
 	delete(recording.Files.Contents, "tasks/b.yaml")
-	if _, err := lang.Replay(recording, stages); err == nil || !strings.Contains(err.Error(), "files on record") {
-		t.Errorf("without one of its files: %v", err)
+	if again, err := lang.Replay(recording, stages); err != nil || again.Fingerprint == loaded.Fingerprint {
+		t.Errorf("it is the same plan without one of its files: %v", err)
 	}
 }

@@ -146,7 +146,7 @@ func (c *compiler) checkID(s *Step, at *surroundings) {
 // stageStep compiles a step that uses a stage.
 func (c *compiler) stageStep(s *Step, at *surroundings) {
 	if uses := s.node.Get("uses"); uses != nil {
-		if s.Stage = c.stages.Find(uses.Text); s.Stage == nil {
+		if s.Stage = c.stages.Find(uses.Text); s.Stage == nil && !c.plan.folder.Replayed() {
 			c.report(uses.Pos, "there is no stage %q; %s", uses.Text, plain.Suggest(uses.Text, c.stages.Names()))
 		}
 	} else if !misspelt(s.node, "uses", stepKeys) {
@@ -168,7 +168,9 @@ func (c *compiler) stageStep(s *Step, at *surroundings) {
 	}
 	c.templates(s.node.Get("timeout"), at)
 	if s.Stage == nil {
-		c.templates(s.node.Get("with"), at)
+		if !c.plan.folder.Replayed() { // else its inputs may hold names that only the stage knows
+			c.templates(s.node.Get("with"), at)
+		}
 		return
 	}
 	s.Outputs = slices.DeleteFunc(slices.Clone(s.Stage.Outputs), func(f Field) bool { return f.typ == extraType })

@@ -8,23 +8,23 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
+	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
 // SumsFile lists every other file of a sealed folder, as sha256sum does.
 const SumsFile = "SHA256SUMS"
 
-const maxSumsBytes = 1 << 30
+// maxSumsBytes allows for millions of files. maxMissing ends the reading of a list that is of another folder.
+const (
+	maxSumsBytes = 1 << 30
+	maxMissing   = 1000
+)
 
 // ErrUnsealed says that a folder has no SumsFile.
 var ErrUnsealed = errors.New("the folder has no " + SumsFile + ", so it was never sealed")
-
-// Sums maps the slash-separated path of each file in a folder to its digest.
-type Sums map[string]string
 
 // Seal writes dir's SumsFile and returns that file's own digest, the seal.
 func Seal(dir string) (string, error) {
@@ -41,65 +41,66 @@ func Seal(dir string) (string, error) {
 	return hex.EncodeToString(seal.Sum(nil)), err
 }
 
-// CheckSeal compares dir with its SumsFile. It returns the seal, the sums of the files as they are, and each difference joined in one error.
+// CheckSeal compares dir with its SumsFile. It returns the seal, the sums of the files as they are, and each
+// difference joined in one error. Its memory depends on the files that are there, whatever the SumsFile claims.
 func CheckSeal(dir string) (string, Sums, error) {
-	seal, sums, err := readSums(filepath.Join(dir, SumsFile))
+	listing := filepath.Join(dir, SumsFile)
+	if err := requireRegular(listing, maxSumsBytes); errors.Is(err, fs.ErrNotExist) {
+		return "", Sums{}, ErrUnsealed
+	} else if err != nil {
+		return "", Sums{}, fmt.Errorf("cannot read %s: %w", SumsFile, err)
+	}
+	sums, err := SumsOf(dir)
 	if err != nil {
-		return "", nil, err
+		return "", Sums{}, err
+	}
+	seal, missing, err := sums.tickOff(listing)
+	if err != nil {
+		return "", Sums{}, err
 	}
 	var differences []error
-	present := 0
-	err = sumFolder(dir, func(name, digest string) {
-		present++
-		if listed, there := sums[name]; !there {
-			differences, sums[name] = append(differences, fmt.Errorf("%s is not listed in %s", name, SumsFile)), digest
-		} else if listed != digest {
-			differences, sums[name] = append(differences, fmt.Errorf("%s changed after the folder was sealed", name)), digest
+	for _, folder := range sums.Dirs() {
+		for _, file := range sums.byDir[folder] {
+			if !file.listed {
+				differences = append(differences, fmt.Errorf("%s is not listed in %s", path.Join(folder, file.name), SumsFile))
+			} else if !file.same {
+				differences = append(differences, fmt.Errorf("%s changed after the folder was sealed", path.Join(folder, file.name)))
+			}
 		}
-	})
-	if err != nil {
-		return "", nil, err
 	}
-	if present < len(sums) {
-		missing := maps.Clone(sums)
-		if err := walkFiles(dir, func(name string) { delete(missing, name) }); err != nil {
-			return "", nil, err
-		}
-		for _, name := range slices.Sorted(maps.Keys(missing)) {
-			differences = append(differences, fmt.Errorf("%s is listed in %s but is missing", name, SumsFile))
-			delete(sums, name)
-		}
+	for _, name := range missing {
+		differences = append(differences, fmt.Errorf("%s is listed in %s but is missing", name, SumsFile))
 	}
 	return seal, sums, errors.Join(differences...)
 }
 
-// readSums reads line by line, so that a file which is no listing is refused at once, whatever its size.
-func readSums(path string) (string, Sums, error) {
-	if err := requireRegular(path, maxSumsBytes); errors.Is(err, fs.ErrNotExist) {
-		return "", nil, ErrUnsealed
-	} else if err != nil {
-		return "", nil, fmt.Errorf("cannot read %s: %w", SumsFile, err)
-	}
-	file, err := os.Open(path)
+// tickOff marks each file that the listing names. It gives the listing's own digest, and the names that are no file's.
+func (s Sums) tickOff(listing string) (seal string, missing []string, err error) {
+	file, err := os.Open(listing)
 	if err != nil {
 		return "", nil, err
 	}
 	defer file.Close()
-	seal, sums := sha256.New(), Sums{}
-	listing := bufio.NewReaderSize(io.TeeReader(file, seal), 64<<10)
-	for {
-		line, err := listing.ReadSlice('\n')
+	hash := sha256.New()
+	lines := bufio.NewReaderSize(io.TeeReader(file, hash), 8<<10)
+	for number := 1; len(missing) <= maxMissing; number++ {
+		line, err := lines.ReadSlice('\n')
 		tooLong := errors.Is(err, bufio.ErrBufferFull)
 		if err != nil && !tooLong && !errors.Is(err, io.EOF) {
 			return "", nil, err
 		} else if len(line) == 0 {
-			return hex.EncodeToString(seal.Sum(nil)), sums, nil
+			return hex.EncodeToString(hash.Sum(nil)), missing, nil
 		}
 		digest, name, _ := strings.Cut(strings.TrimSuffix(string(line), "\n"), "  ")
 		name = strings.TrimPrefix(name, "./")
-		if _, twice := sums[name]; twice || tooLong || len(digest) != 2*sha256.Size {
-			return "", nil, fmt.Errorf("line %d of %s is not the digest and the name of a further file", len(sums)+1, SumsFile)
+		switch found := s.find(name); {
+		case tooLong || len(digest) != 2*sha256.Size || found != nil && found.listed:
+			return "", nil, fmt.Errorf("line %d of %s is not the digest and the name of a further file", number, SumsFile)
+		case found == nil:
+			missing = append(missing, name)
+		default:
+			found.listed, found.same = true, digest == hex.EncodeToString(found.digest[:])
 		}
-		sums[name] = digest
 	}
+	return "", nil, fmt.Errorf("%s lists more than %d files that are missing, such as %s", SumsFile, maxMissing, missing[0])
 }

@@ -120,7 +120,7 @@ func writeJobs(ctx context.Context, report Report, outDir string) error {
 // copyInto names each copy by its digest, so that equal pictures are stored once.
 func copyInto(outDir string) linker {
 	return func(shard *Shard, name string) (string, error) {
-		digest := shard.run.Sums[name]
+		digest := shard.run.Sums.Of(name)
 		if digest == "" {
 			return "", nil
 		}

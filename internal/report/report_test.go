@@ -296,7 +296,7 @@ func TestAnEpisodeThatACrashCutOffIsCounted(t *testing.T) {
 		{ID: "episode", Uses: episodeStage, Status: plan.Error, CutOff: true, Dir: "episode", SpentUSD: 2},
 	}}
 	shards, name := shardsOf(run), "episode/"+episode.RecordFile
-	shards[0].run.Dir, shards[0].run.Seal, shards[0].run.Sums = t.TempDir(), "a seal", record.Sums{name: "a digest"}
+	shards[0].run.Dir = t.TempDir()
 	if err := record.WriteJSON(filepath.Join(shards[0].run.Dir, name),
 		episode.Record{Header: run.Header, Steps: 3, APISeconds: 7}); err != nil {
 		t.Fatal(err)

@@ -6,6 +6,8 @@ package runlog
 import (
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -28,6 +30,8 @@ type Entry struct {
 	// Started is on disk before a stage acts. A stage that is skipped has only Ended.
 	Started *Result `json:"started,omitzero"`
 	Ended   *Result `json:"ended,omitzero"`
+	// Inputs goes with Started, and maps each input that the plan writes to a digest of its value.
+	Inputs jsontext.Value `json:"inputs,omitzero"`
 	// Requeued says why the job of an attempt that has ended went back to the queue.
 	Requeued *Trouble `json:"requeued,omitzero"`
 
@@ -43,6 +47,8 @@ type Opening struct {
 	PlanDigest  string    `json:"plan_sha256"`
 	Shard       Shard     `json:"shard"`
 	Time        time.Time `json:"time"`
+	// Only lists the jobs that --only picked, each as GROUP/KEY.
+	Only []string `json:"only,omitempty"`
 	// EarlierSeal is the seal that a resumption broke.
 	EarlierSeal string `json:"earlier_seal,omitempty"`
 }

@@ -114,11 +114,12 @@ func (l *Log) apply(e Entry) error {
 	default:
 		return errors.New("an entry does not follow from those before it")
 	}
+	l.mark(e)
 	return nil
 }
 
 func (l *Log) begin(t *Track) {
-	l.tracks[t.Dir], t.opening, l.openGroup = t, len(l.openings), t.Group
+	l.tracks[t.Dir], l.openGroup = t, t.Group
 	if t.ResetOnly {
 		l.resets[t.Group] = append(l.resets[t.Group], t)
 	} else {

@@ -35,7 +35,7 @@ func (l *Log) markAttempt(attempt *Attempt) {
 
 // markProgress marks the stages of a track that are running or yet to come, and says whether there is one.
 func (l *Log) markProgress(t *Track, stages []Result) (going bool) {
-	ofThisProcess := t.Dir == "" || t.opening == len(l.openings)
+	ofThisProcess := t.Dir == "" || t.Began.Openings == len(l.openings)
 	for i := range stages {
 		stage := &stages[i]
 		if _, reached := t.Last(stage.ID); !reached && ofThisProcess {

@@ -13,8 +13,9 @@ type Track struct {
 	Group, Dir string
 	Results    []Result
 	Requeued   Trouble
-	// opening counts the run's openings when the attempt began.
-	opening int
+	// Began says when an attempt began, and Marks when each of the Results came.
+	Began Mark
+	Marks []Mark
 }
 
 // Last returns the newest result of a stage.

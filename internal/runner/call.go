@@ -22,6 +22,8 @@ type Call struct {
 	// PlanDir is the folder of the plan, or of the recipe that has the stage. Host commands run there.
 	PlanDir string
 	RunDir  string
+	// Origin names the run and the stage's folder in it, wherever the run's folder is moved.
+	Origin string
 	// Log writes to the run's events.jsonl.
 	Log zerolog.Logger
 	// World is what the stage talks to.
@@ -43,6 +45,7 @@ func (r *runner) newCall(s *lang.Step, in *sequence, dir string) *Call {
 	return &Call{
 		ID: s.ID, Dir: filepath.Join(r.Dir, dir), PlanDir: s.Dir, RunDir: r.Dir, World: in.world,
 		Log: r.events.With().Str("job", in.jobKey).Str("stage", s.ID).Logger(), runner: r, in: in,
+		Origin: r.log.Origin(dir),
 	}
 }
 

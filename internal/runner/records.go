@@ -45,6 +45,9 @@ func (r *runner) recordOpening(earlierSeal string) error {
 	if err := record.WriteFile(filepath.Join(r.Dir, r.log.PlanFile(digest)), r.plan.Text()); err != nil {
 		return err
 	}
+	if err := r.startRecording(); err != nil {
+		return err
+	}
 	var entries []runlog.Entry
 	if len(r.log.Openings()) == 0 {
 		entries = r.outline()
@@ -53,6 +56,7 @@ func (r *runner) recordOpening(earlierSeal string) error {
 	return r.log.Append(append(entries, runlog.Entry{Opened: &runlog.Opening{
 		Header: record.NewHeader(r.Mode != runlog.Real), Name: r.plan.Name, Mode: r.Mode, Shard: r.Shard,
 		Fingerprint: r.plan.Fingerprint, PlanDigest: digest, Time: time.Now().UTC(), EarlierSeal: earlierSeal,
+		Only: r.picked(),
 	}})...)
 }
 
@@ -83,7 +87,7 @@ func (r *runner) close(events *os.File) (Outcome, error) {
 	outcome := r.outcome()
 	r.events.Info().Str("event", "run_ended").Str("status", string(outcome.Status)).
 		Bool("mock", outcome.Mock).Float64("spent_usd", outcome.SpentUSD).Send()
-	r.haltIfFailed(errors.Join(events.Sync(), events.Close(), r.log.CloseJournal()))
+	r.haltIfFailed(errors.Join(events.Sync(), events.Close(), r.recorder.Close(), r.log.CloseJournal()))
 	if r.haltedBy != nil {
 		outcome.Status = runlog.Interrupted
 	}

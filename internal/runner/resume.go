@@ -58,7 +58,8 @@ func (r *runner) clearFalseStart() error {
 	isLabel := func(e fs.DirEntry) bool { return strings.Contains(e.Name(), record.NoTrainingFile) }
 	labelled := slices.ContainsFunc(entries, isLabel)
 	for _, e := range entries {
-		writtenAtStart := isLabel(e) || e.Name() == runlog.JournalFile || strings.Contains(e.Name(), runlog.CopyFile)
+		isJournal := e.Name() == runlog.JournalFile || e.Name() == runlog.RecordingFile(1)
+		writtenAtStart := isLabel(e) || isJournal || strings.Contains(e.Name(), runlog.CopyFile)
 		if !labelled || !writtenAtStart {
 			return fmt.Errorf("there is no run to resume in %s", r.dirAsNamed)
 		}

@@ -53,7 +53,7 @@ func (r *runner) startStage(
 	result.Dir, result.Handles = r.freshDir(s, in), inputs.StoredPaths(r.Dir)
 	result.Command = string(s.Command())
 	// Only a reset may act unrecorded: it is worse to leave a slot dirty.
-	if r.haltIfFailed(r.log.Append(runlog.Entry{Attempt: in.dir, Started: &result})) && !s.ResetsSlot() {
+	if r.haltIfFailed(r.recordStart(in, result, inputs)) && !s.ResetsSlot() {
 		result.Status, result.CutOff, result.Message = runlog.Error, true, "the run's journal cannot be written"
 		return result, nil
 	}

@@ -36,6 +36,7 @@ type runner struct {
 	// dirAsNamed is the run's folder as the user knows it; Dir is absolute.
 	dirAsNamed string
 	log        *runlog.Log
+	recorder   *lang.Recorder
 	events     zerolog.Logger
 	locks      locks
 	programs   programs

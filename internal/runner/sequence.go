@@ -105,6 +105,7 @@ func (r *runner) recordEnd(in *sequence, result runlog.Result) {
 }
 
 func (r *runner) noteEnded(in *sequence, result runlog.Result) {
+	r.haltIfFailed(r.recorder.CatchUp())
 	r.haltIfFailed(r.log.Note(runlog.Entry{Attempt: in.dir, Ended: &result}))
 }
 

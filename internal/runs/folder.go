@@ -96,7 +96,7 @@ func (f *Folder) Path(names ...string) string { return filepath.Join(f.Dir, path
 func (f *Folder) Has(names ...string) bool {
 	name := path.Join(names...)
 	if f.Sealed() {
-		return f.Sums[name] != ""
+		return f.Sums.Of(name) != ""
 	}
 	info, err := os.Lstat(f.Path(name))
 	return filepath.IsLocal(name) && err == nil && info.Mode().IsRegular()

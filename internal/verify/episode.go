@@ -14,42 +14,67 @@ import (
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
 	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
 // checkEpisode replays an episode, and checks all that follows from it: its files, its result and its validations.
-func (a *audit) checkEpisode(ctx context.Context, result runlog.Result) (int, error) {
+func (a *audit) checkEpisode(ctx context.Context, played stage) error {
+	result := played.Result
 	if absent, err := a.absent(result, episode.JournalFile); absent {
-		return 0, cmp.Or(err, a.noRecord(result, episode.RecordFile))
+		return cmp.Or(err, a.noRecord(result, episode.RecordFile))
 	}
 	history, err := episode.Replay(a.run.Path(result.Dir), nil)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	if err := cmp.Or(a.checkHistory(result, history), a.checkUnlocked(result, history)); err != nil {
-		return 0, err
+	if other, twice := a.salts.LoadOrStore(history.Salt, result.Dir); twice && history.Salt != "" {
+		return fmt.Errorf("it is the same episode as %s", other)
 	}
-	if other, twice := a.episodes.LoadOrStore(history.Salt, result.Dir); twice && history.Salt != "" {
-		return 0, fmt.Errorf("it is the same episode as %s", other)
+	err = cmp.Or(a.checkHistory(played, history), a.checkUnlocked(result, history), a.checkOrigin(played, history))
+	if err != nil {
+		return err
 	}
-	whole := !cutShort(result)
+	a.requests.Add(int64(len(history.Steps)))
+	whole, bundle := !cutShort(result), path.Join(result.Dir, episode.BundleDir)
 	if !history.Ended() {
 		if whole {
-			return 0, errors.New("its journal has no end")
+			return errors.New("its journal has no end")
 		}
-		return len(history.Steps), a.noRecord(result, episode.RecordFile)
+		return a.noRecord(result, episode.RecordFile)
+	}
+	if a.run.Has(result.Dir, episode.RecordFile) {
+		a.episodes.Add(1)
 	}
 	checkers, err := a.checkDerived(result, history, whole)
 	if err == nil && whole {
 		derived := history.Record()
-		err = cmp.Or(sameOutputs(a, result, builtin.EpisodeOutputsOf(derived)),
-			sameSpend(result, derived.Bill), sameStatus(result, derived.Ending))
+		err = cmp.Or(sameOutputs(a, result, builtin.EpisodeOutputsOf(derived)), sameSpend(result, derived.Bill),
+			sameStatus(result, derived.Ending), gives(result, "episode", result.Dir), gives(result, "bundle", bundle))
 	}
-	for _, taker := range a.takers[path.Join(result.Dir, episode.BundleDir)] {
+	for _, taker := range a.takers[bundle] {
 		if err == nil && taker.Uses == builtin.ValidateStage {
-			err = a.checkValidation(ctx, taker, history, checkers)
+			err = a.checkValidation(ctx, *taker, history, checkers)
 		}
 	}
-	return len(history.Steps), err
+	return err
+}
+
+// checkOrigin finds an episode that was played for another job, or in another run, even with the same inputs.
+func (a *audit) checkOrigin(played stage, history *episode.History) error {
+	want := a.run.Log.Origin(played.Dir)
+	if played.format == 1 {
+		want = ""
+	}
+	if history.Hash != "" && history.Origin != want {
+		return errors.New("it was played for another job, in another run or in another format")
+	}
+	return nil
+}
+
+// leftToChecker says that an episode's ending is no failure in itself.
+func leftToChecker(result runlog.Result) bool {
+	outputs, err := runs.Outputs[builtin.EpisodeOutputs](result)
+	return err == nil && episode.Ending(outputs.Ending).Counts() == episode.ByChecker
 }
 
 // checkUnlocked compares an episode with the preflight that its stage took, if that is in this run.
@@ -60,7 +85,7 @@ func (a *audit) checkUnlocked(result runlog.Result, history *episode.History) er
 		return errors.New("it names no contract or no preflight")
 	case !filepath.IsLocal(taken) || history.Hash == "":
 		return nil
-	case a.run.Sums[taken] != history.PreflightSHA256:
+	case a.run.Sums.Of(taken) != history.PreflightSHA256:
 		return fmt.Errorf("%s is not the preflight that it ran with", taken)
 	}
 	proof, err := preflight.Read(a.run.Path(taken))

@@ -20,16 +20,18 @@ import (
 // checkFolders finds a folder without its label, and a record that no stage of the run made.
 func (a *audit) checkFolders() error {
 	owned := map[string]bool{}
-	for _, result := range a.results {
-		owned[result.Dir] = true
+	for _, t := range a.tracks {
+		for _, result := range t.Results {
+			owned[result.Dir] = true
+		}
 	}
 	label := record.Digest([]byte(record.TrainingUse + "\n"))
 	var errs []error
-	for _, dir := range slices.Sorted(maps.Keys(a.files)) {
+	for _, dir := range a.run.Sums.Dirs() {
 		if !a.hasRecord(dir) && dir != "." && !a.ofEpisode(dir) {
 			continue // a command may keep what it likes in the run's folder
 		}
-		if a.run.Sums[path.Join(dir, record.NoTrainingFile)] != label {
+		if a.run.Sums.Of(path.Join(dir, record.NoTrainingFile)) != label {
 			errs = append(errs, fmt.Errorf("%s: its %s is missing or changed", dir, record.NoTrainingFile))
 		}
 		if !owned[dir] && dir != "." && !a.ofEpisode(dir) {
@@ -67,7 +69,7 @@ func (a *audit) read(dir, name string) ([]byte, error) {
 // noOthers finds a file in one of an episode's folders that is not among those which its journal gives.
 func (a *audit) noOthers(dir, folder string, given iter.Seq[string]) error {
 	known := slices.Collect(given)
-	for _, name := range slices.Sorted(slices.Values(a.files[path.Join(dir, folder)])) {
+	for name := range a.run.Sums.In(path.Join(dir, folder)) {
 		if inner := path.Join(folder, name); !slices.Contains(known, inner) && name != record.NoTrainingFile {
 			return fmt.Errorf("%s does not follow from the journal", inner)
 		}
@@ -80,7 +82,7 @@ func (a *audit) sameFiles(dir string, digests map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(digests)) {
 		if !a.run.Has(dir, name) {
 			return fmt.Errorf("%s is missing", name)
-		} else if a.run.Sums[path.Join(dir, name)] != digests[name] {
+		} else if a.run.Sums.Of(path.Join(dir, name)) != digests[name] {
 			return fmt.Errorf("%s is not what the journal gives", name)
 		}
 	}

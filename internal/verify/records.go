@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"path/filepath"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
@@ -35,7 +36,15 @@ func (a *audit) absent(result runlog.Result, name string) (bool, error) {
 	return true, nil
 }
 
-func (a *audit) checkIdentity(result runlog.Result) error {
+// gives holds a stage that gave a stored handle to the path that it must have.
+func gives(result runlog.Result, output, want string) error {
+	if got, given := result.Outputs[output]; given && !sameJSON(got, want) {
+		return fmt.Errorf("the %s that it gives is not its own", output)
+	}
+	return nil
+}
+
+func (a *audit) checkIdentity(result stage) error {
 	if result.Status != runlog.Passed {
 		return nil
 	}
@@ -45,55 +54,61 @@ func (a *audit) checkIdentity(result runlog.Result) error {
 		return err
 	case caller.PrincipalKind == "root":
 		return errors.New("the stage passed, but the caller is root")
-	case caller.Mock != a.run.Mock || caller.Endpoint.IsMock() != a.run.Mock:
+	case caller.Mock != a.run.Mock:
 		return errOtherMode
 	}
-	return sameOutputs(a, result, builtin.IdentityOutputsOf(caller.Identity))
+	inputs := map[string]any{"region": caller.Region}
+	if expected, _ := result.input("account"); expected != "" { // an empty one allows any account
+		inputs["account"] = caller.Account
+	}
+	return cmp.Or(a.checkEndpoint(caller.Endpoint, stsAt, caller.Region),
+		sameOutputs(a, result.Result, builtin.IdentityOutputsOf(caller.Identity)), result.sameInputs(inputs))
 }
 
-var errOtherMode = errors.New("its record and " + runlog.RunFile + " disagree on whether the endpoint was the mock")
-
-func (a *audit) checkContract(result runlog.Result) error {
-	if absent, err := a.absent(result, contract.FileName); absent {
-		return err
+func (a *audit) checkContract(result stage) error {
+	if absent, err := a.absent(result.Result, contract.FileName); absent {
+		return cmp.Or(err, gives(result.Result, "contract", ""))
 	}
-	file, err := contract.Read(a.run.Path(result.Dir, contract.FileName))
+	name := path.Join(result.Dir, contract.FileName)
+	file, err := contract.Read(a.run.Path(name))
 	switch {
-	case err != nil || !concluded(result):
+	case err != nil || cutShort(result.Result):
 		return err
 	// A contract may be frozen before STS shows the endpoint to be the mock.
 	case file.Mock != a.run.Mock && (file.Mock || a.run.Mode != runlog.Real):
 		return errOtherMode
 	}
-	return sameOutputs(a, result, builtin.FreezeOutputs{Hash: file.Hash})
+	return cmp.Or(sameOutputs(a, result.Result, builtin.FreezeOutputs{Hash: file.Hash}),
+		gives(result.Result, "contract", name), result.sameInputs(contractInputs(file.Contract)))
 }
 
-func (a *audit) checkPreflight(result runlog.Result) (int, error) {
-	if file := sharedPreflight(result); file != "" {
-		return 0, a.checkSharedPreflight(result, file)
+func (a *audit) checkPreflight(result stage) error {
+	if file := sharedPreflight(result.Result); file != "" {
+		return a.checkSharedPreflight(result, file)
 	}
-	if absent, err := a.absent(result, episode.JournalFile); absent {
-		return 0, cmp.Or(err, a.noRecord(result, preflight.FileName))
+	if absent, err := a.absent(result.Result, episode.JournalFile); absent {
+		return cmp.Or(err, a.noRecord(result.Result, preflight.FileName))
 	}
 	derived, history, err := preflight.Replay(a.run.Path(result.Dir))
 	if err == nil {
 		err = a.checkHistory(result, history)
 	}
 	if err != nil {
-		return 0, err
+		return err
 	}
-	if absent, err := a.absent(result, preflight.FileName); absent {
-		return derived.Calls, err
+	a.requests.Add(int64(derived.Calls))
+	if absent, err := a.absent(result.Result, preflight.FileName); absent {
+		return err
 	}
 	stored, err := a.read(result.Dir, preflight.FileName)
 	switch err = cmp.Or(err, derived.Matches(stored)); {
-	case err != nil || cutShort(result):
-		return derived.Calls, err
+	case err != nil || cutShort(result.Result):
+		return err
 	case result.Status == runlog.Passed && !derived.Passed:
-		return derived.Calls, errors.New("the stage passed, but its preflight did not")
+		return errors.New("the stage passed, but its preflight did not")
 	}
 	outputs := builtin.PreflightOutputsOf(derived)
-	return derived.Calls, cmp.Or(sameOutputs(a, result, outputs), sameSpend(result, derived.Bill))
+	return cmp.Or(sameOutputs(a, result.Result, outputs), sameSpend(result.Result, derived.Bill))
 }
 
 // noRecord refuses a derived record, or outputs, with no journal behind them.
@@ -107,14 +122,14 @@ func (a *audit) noRecord(result runlog.Result, name string) error {
 	return nil
 }
 
-// checkHistory compares a journal with its images, its caller and the contract that its stage took.
-func (a *audit) checkHistory(result runlog.Result, history *episode.History) error {
+// checkHistory compares a journal with its images, its caller, and the contract and inputs that its stage took.
+func (a *audit) checkHistory(result stage, history *episode.History) error {
 	if history.Hash == "" {
 		return nil // it was cut off before its first entry
 	}
-	switch {
-	case history.Endpoint.IsMock() != a.run.Mock:
-		return errOtherMode
+	switch err := a.checkEndpoint(history.Endpoint, bedrockAt, history.Contract.Region); {
+	case err != nil:
+		return err
 	case !a.accounts[history.Account]:
 		return errors.New("its account is not one that STS named in this run")
 	case (history.PreflightTurns > 0) != (result.Uses == builtin.PreflightStage):
@@ -127,6 +142,10 @@ func (a *audit) checkHistory(result runlog.Result, history *episode.History) err
 		} else if file.Hash != history.Hash {
 			return fmt.Errorf("it ran under the contract %.12s, but %s is %.12s", history.Hash, taken, file.Hash)
 		}
+	}
+	err := cmp.Or(a.checkAnswers(result.Dir, history.Endpoint), result.sameInputs(setupInputs(history.Setup)))
+	if err != nil {
+		return err
 	}
 	images := history.Images()
 	if result.CutOff { // its last screenshot may not have reached the journal

@@ -13,6 +13,7 @@ import (
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/preflight"
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
@@ -25,11 +26,11 @@ func sharedPreflight(result runlog.Result) (file string) {
 }
 
 // checkSharedPreflight holds a stage to the preflight that it shares, which is replayed as its own stage's record.
-func (a *audit) checkSharedPreflight(result runlog.Result, file string) error {
+func (a *audit) checkSharedPreflight(result stage, file string) error {
 	switch {
 	case path.Base(file) != preflight.FileName || !a.run.Has(file) || !a.run.Has(path.Dir(file), episode.JournalFile):
 		return fmt.Errorf("it shares %s, which is no preflight of this run", file)
-	case len(a.files[result.Dir]) > 0:
+	case a.run.Has(result.Dir, record.NoTrainingFile):
 		return errors.New("it shares another stage's preflight, but has records of its own")
 	}
 	proof, err := preflight.Read(a.run.Path(file))
@@ -46,5 +47,6 @@ func (a *audit) checkSharedPreflight(result runlog.Result, file string) error {
 			return fmt.Errorf("it shares %s, which is for another contract than %s", file, taken)
 		}
 	}
-	return cmp.Or(sameOutputs(a, result, builtin.SharedPreflightOutputs(proof)), sameSpend(result, episode.Bill{}))
+	return cmp.Or(sameOutputs(a, result.Result, builtin.SharedPreflightOutputs(proof)),
+		sameSpend(result.Result, episode.Bill{}), result.sameInputs(map[string]any{"turns": proof.Turns}))
 }

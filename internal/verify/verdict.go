@@ -15,7 +15,8 @@ import (
 
 // checkVerdict compares a checker's record with its result and with what its command printed.
 // Its row in the bundle is checked with the episode.
-func (a *audit) checkVerdict(result runlog.Result) error {
+func (a *audit) checkVerdict(checker stage) error {
+	result := checker.Result
 	if absent, err := a.absent(result, episode.VerdictFile); absent {
 		return err
 	}
@@ -31,11 +32,12 @@ func (a *audit) checkVerdict(result runlog.Result) error {
 	case !verdict.Control && !a.run.Has(result.Handles["episode"], episode.RecordFile):
 		return errors.New("its verdict is on no episode of this run")
 	}
-	return cmp.Or(sameOutputs(a, result, builtin.CheckerOutputsOf(verdict)), a.checkPrinted(result, verdict))
+	return cmp.Or(sameOutputs(a, result, builtin.CheckerOutputsOf(verdict)), a.checkPrinted(checker, verdict),
+		checker.sameVerdictInputs(verdict))
 }
 
 // checkPrinted derives the verdict again from the saved stdout.
-func (a *audit) checkPrinted(result runlog.Result, verdict episode.Verdict) error {
+func (a *audit) checkPrinted(result stage, verdict episode.Verdict) error {
 	printed, err := a.verdictFromStdout(result, verdict)
 	if err != nil {
 		return err
@@ -58,14 +60,13 @@ func (a *audit) checkPrinted(result runlog.Result, verdict episode.Verdict) erro
 	return nil
 }
 
-// verdictFromStdout works out the verdict from the checker's saved stdout. A passes_when that reads values of the
-// plan cannot be evaluated, because those are not on record. For such a one, the recorded yes or no is believed.
-func (a *audit) verdictFromStdout(result runlog.Result, verdict episode.Verdict) (episode.Verdict, error) {
+// verdictFromStdout works out the verdict from the checker's saved stdout.
+func (a *audit) verdictFromStdout(result stage, verdict episode.Verdict) (episode.Verdict, error) {
 	stdout, err := a.read(result.Dir, builtin.StdoutFile)
 	if err != nil {
 		return episode.Verdict{}, err
 	}
-	conditions := a.passesWhen()[result.ID]
+	conditions := a.conditionsOf(result)
 	i := slices.IndexFunc(conditions, func(written lang.Condition) bool {
 		return withoutLayout(written.String()) == withoutLayout(verdict.PassesWhen)
 	})
@@ -77,12 +78,31 @@ func (a *audit) verdictFromStdout(result runlog.Result, verdict episode.Verdict)
 		return builtin.ParseVerdict(stdout)
 	}
 	passed, err := conditions[i].Holds(builtin.GuestVars(string(stdout), verdict.ExitCode))
-	if err != nil {
+	_, unknown := errors.AsType[lang.LeftOut](err)
+	switch {
+	case err != nil && result.format == 1:
 		passed = verdict.Passed
+	case unknown:
+		passed = verdict.Passed
+		a.believe("the `passes_when` of %s reads what is not on record, and its verdicts are taken on trust", result.ID)
+	case err != nil:
+		return episode.Verdict{}, errors.New("it has a verdict, but its passes_when gives none for what was printed")
+	case verdict.ExitCode != 0 && !conditions[i].Reads("exit_code"):
+		return episode.Verdict{}, errors.New("it has a verdict, but its command failed")
 	}
 	return episode.Verdict{
 		Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: string(stdout),
 	}, nil
+}
+
+// conditionsOf gives a checker's passes_when. In format 1, it gives that of each stage with the checker's id.
+func (a *audit) conditionsOf(checker stage) []lang.Condition {
+	if checker.inputs == nil {
+		return a.passesWhen()[checker.ID]
+	}
+	given, _ := checker.input("passes_when")
+	condition, _ := given.(lang.Condition)
+	return []lang.Condition{condition}
 }
 
 func withoutLayout(condition string) string { return strings.Join(strings.Fields(condition), " ") }

@@ -81,6 +81,9 @@ func printVerification(w io.Writer, dir string, found verify.Verification, sealG
 	for _, path := range found.Outside {
 		fmt.Fprintf(w, "  not read, since it is outside the folder: %s\n", plain.Line(path))
 	}
+	for _, sentence := range found.NotProved {
+		fmt.Fprintf(w, "  NOT proved: %s\n", plain.Line(sentence))
+	}
 	if sealGiven {
 		fmt.Fprintf(w, "  seal %s matches\n", found.Seal)
 	} else {

@@ -8,6 +8,7 @@ import (
 // Call is what a stage has of the run while it runs.
 //
 //	ID, Dir, PlanDir, RunDir   the stage's id and own folder, the plan's folder and the run's
+//	Origin                     names the run and the stage, wherever the run's folder is moved
 //	World                      AWS, the slots and the clock
 //	Log                        writes to the run's events.jsonl
 //	Save(name, data)           writes a file in the stage's folder, whole or not at all

@@ -102,7 +102,7 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 	}
 	// The runner refuses a blank one, unless it was to come from a stage that a dry run left out.
 	in.Instruction = cmp.Or(in.Instruction, "(The instruction comes from a stage that this dry run left out.)")
-	setup.Instruction, setup.Slot = in.Instruction, string(in.Slot)
+	setup.Instruction, setup.Slot, setup.Origin = in.Instruction, string(in.Slot), call.Origin
 	setup.MaxCostUSD, setup.PreflightSHA256 = in.MaxCostUSD, record.Digest(in.Preflight.data)
 	world.Desktop = guest.New(call.World.Slot(string(in.Slot)))
 	playErr := episode.Play(ctx, call.Dir, setup, world)

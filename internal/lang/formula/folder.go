@@ -2,7 +2,6 @@ package formula
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,8 +17,8 @@ import (
 // Recording is what a plan's expressions found in its folder. Paths are relative to that folder.
 type Recording struct {
 	// Matches has the paths that each pattern matched, and Contents each file that was read.
-	Matches  map[string][]string `json:"matches"`
-	Contents map[string][]byte   `json:"contents"`
+	Matches  map[string][]string `json:"matches,omitempty"`
+	Contents map[string][]byte   `json:"contents,omitempty"`
 }
 
 // Folder is the only way from an expression to the disk. It asks the disk each question once, and records the answer.
@@ -29,6 +28,8 @@ type Folder struct {
 
 	mu        sync.Mutex
 	recording Recording
+	// answered lists the recording's keys in the order in which they came.
+	answered []string
 }
 
 // OpenFolder reads from dir.
@@ -42,11 +43,20 @@ func ReplayFolder(recording Recording) *Folder { return &Folder{replayed: true, 
 // Replayed says that the folder stands for a recording.
 func (f *Folder) Replayed() bool { return f.replayed }
 
-// Recording gives the answers so far.
-func (f *Folder) Recording() Recording {
+// Since gives the answers after the first n, and how many there are now.
+func (f *Folder) Since(n int) (Recording, int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return Recording{maps.Clone(f.recording.Matches), maps.Clone(f.recording.Contents)}
+	fresh := Recording{map[string][]string{}, map[string][]byte{}}
+	for _, key := range f.answered[n:] {
+		if paths, matched := f.recording.Matches[key]; matched {
+			fresh.Matches[key] = paths
+		}
+		if content, read := f.recording.Contents[key]; read {
+			fresh.Contents[key] = content
+		}
+	}
+	return fresh, len(f.answered)
 }
 
 func (f *Folder) match(pattern string) ([]string, error) {
@@ -72,7 +82,7 @@ func answer[T any](f *Folder, recorded map[string]T, key string, ask func() (T, 
 	}
 	value, err := ask()
 	if err == nil {
-		recorded[key] = value
+		recorded[key], f.answered = value, append(f.answered, key)
 	}
 	return value, err
 }

@@ -1,0 +1,76 @@
+package record
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Sums has the digest of each file in a folder. Paths use slashes.
+// A large run has millions of files in like folders, so a folder's path and a file's name are each kept once.
+type Sums struct {
+	// byDir has each folder's files in the order of their names.
+	byDir map[string][]sum
+	count int
+}
+
+type sum struct {
+	name   string
+	digest [sha256.Size]byte
+	// listed says that the SumsFile has the name, and same that it has this digest for it.
+	listed, same bool
+}
+
+// SumsOf hashes the files that a seal of dir covers.
+func SumsOf(dir string) (Sums, error) {
+	sums, names := Sums{byDir: map[string][]sum{}}, map[string]string{}
+	err := sumFolder(dir, func(file, digest string) {
+		name := path.Base(file)
+		if names[name] == "" {
+			names[name] = strings.Clone(name)
+		}
+		entry := sum{name: names[name]}
+		_, _ = hex.Decode(entry.digest[:], []byte(digest)) // sumFolder encoded it
+		sums.byDir[path.Dir(file)] = append(sums.byDir[path.Dir(file)], entry)
+		sums.count++
+	})
+	return sums, err
+}
+
+func (s Sums) find(file string) *sum {
+	files, name := s.byDir[path.Dir(file)], path.Base(file)
+	i, found := slices.BinarySearchFunc(files, name, func(s sum, name string) int { return strings.Compare(s.name, name) })
+	if !found || file != path.Clean(file) {
+		return nil
+	}
+	return &files[i]
+}
+
+// Of gives a file's digest in hex, or "" if there is no such file.
+func (s Sums) Of(file string) string {
+	if found := s.find(file); found != nil {
+		return hex.EncodeToString(found.digest[:])
+	}
+	return ""
+}
+
+// Len counts the files.
+func (s Sums) Len() int { return s.count }
+
+// Dirs lists, in order, the folders that hold a file. The top one is ".".
+func (s Sums) Dirs() []string { return slices.Sorted(maps.Keys(s.byDir)) }
+
+// In yields, in order, the names of the files in one folder.
+func (s Sums) In(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, file := range s.byDir[dir] {
+			if !yield(file.name) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cuaplan/cuaplan/internal/builtin"
+	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+	"github.com/cuaplan/cuaplan/internal/runs"
+)
+
+// audit is a sealed run whose run.json agrees with the runner's journal.
+type audit struct {
+	run      *runs.Folder
+	stages   lang.Signatures
+	openings []runlog.Opening
+	// plans has the plan of each opening, or nil for one of format 1.
+	plans  []*replayed
+	tracks []*runlog.Track
+	// takers lists the results that took the handle stored at a path, in the order in which a job's stages ran.
+	takers map[string][]*runlog.Result
+	// stopped has the folder of each attempt, and the run's, in which what may be a team's own check did not pass.
+	stopped  map[string]bool
+	accounts map[string]bool
+	// passesWhen gives what a plan of format 1 has for that input, by stage id.
+	passesWhen func() map[string][]lang.Condition
+
+	// views maps each groupAt to a function that gives its groupView.
+	views sync.Map
+	// salts maps the salt of each episode replayed so far to its folder.
+	salts sync.Map
+	// believed has the sentences of Verification.NotProved.
+	believed           sync.Map
+	episodes, requests atomic.Int64
+}
+
+func newAudit(run *runs.Folder, stages lang.Signatures) *audit {
+	a := &audit{
+		run: run, stages: stages, openings: run.Log.Openings(), tracks: []*runlog.Track{run.Log.Own()},
+		takers: map[string][]*runlog.Result{}, stopped: map[string]bool{}, accounts: map[string]bool{},
+	}
+	a.passesWhen = sync.OnceValue(func() map[string][]lang.Condition {
+		text, _ := a.read(".", runlog.CopyFile) // without it no condition matches, and that is reported
+		return lang.WrittenConditions(text, stages, "passes_when")
+	})
+	for _, group := range run.Log.Groups() {
+		a.tracks = slices.Concat(a.tracks, run.Log.Resets(group), run.Log.Tracks(group))
+	}
+	for _, t := range a.tracks {
+		for i := range t.Results {
+			a.index(&t.Results[i])
+		}
+	}
+	return a
+}
+
+func (a *audit) index(result *runlog.Result) {
+	for _, handle := range result.Handles {
+		a.takers[handle] = append(a.takers[handle], result)
+	}
+	if result.Status.Stops() && result.Dir != "" && !builtin.IsValidatorStage(result.Uses) {
+		a.stopped[path.Dir(result.Dir)] = true
+	}
+	if result.Uses == builtin.IdentityStage && result.Status == runlog.Passed {
+		// Outputs that cannot be decoded name no account, and checkIdentity reports them.
+		if caller, err := runs.Outputs[builtin.IdentityOutputs](*result); err == nil {
+			a.accounts[caller.Account] = true
+		}
+	}
+}
+
+// believe notes something that could not be proved. It must name no value of the plan.
+func (a *audit) believe(format string, args ...any) {
+	a.believed.Store(fmt.Sprintf(format, args...), true)
+}
+
+// believeUnknown notes a key of a step that reads what is not on record. A dry run did not know it either.
+func (a *audit) believeUnknown(id, key string) {
+	if a.run.Mode != runlog.DryRun {
+		a.believe("the `%s` of %s reads what is not on record, and is taken on trust", key, id)
+	}
+}
+
+// replay checks the shape of the run, and then its tracks side by side.
+func (a *audit) replay(ctx context.Context) error {
+	errs := []error{a.replayPlans(), a.checkGroups()}
+	for _, t := range a.tracks {
+		errs = append(errs, a.checkOrder(t))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err // the rest relies on that shape
+	}
+	errs = make([]error, len(a.tracks))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, t := range a.tracks {
+		workers.Go(func() error {
+			if ctx.Err() == nil {
+				errs[i] = a.checkTrack(ctx, t)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait()
+	return errors.Join(append(errs, a.checkFolders(), ctx.Err())...)
+}
+
+// outside lists the handles that the run took from elsewhere.
+func (a *audit) outside() (paths []string) {
+	for handle := range a.takers {
+		if !filepath.IsLocal(handle) {
+			paths = append(paths, handle)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// checkRecords checks a stage that started. Of other stages than these, only the plan and the runner's journal speak.
+func (a *audit) checkRecords(ctx context.Context, result stage) error {
+	if result.Status == runlog.NotRun && a.hasRecord(result.Dir) || result.CutOff && result.Status != runlog.Error {
+		return fmt.Errorf("the stage ran or was cut off, but its status in %s is %s", runlog.RunFile, result.Status)
+	}
+	switch result.Uses {
+	case builtin.IdentityStage:
+		return a.checkIdentity(result)
+	case builtin.FreezeStage:
+		return a.checkContract(result)
+	case builtin.PreflightStage:
+		return a.checkPreflight(result)
+	case builtin.EpisodeStage:
+		return a.checkEpisode(ctx, result)
+	case builtin.CheckerStage:
+		return a.checkVerdict(result)
+	case builtin.CommandStage:
+		return a.checkCommand(result)
+	case builtin.LoadBundleStage:
+		return gives(result.Result, "bundle", result.Handles["bundle"])
+	case builtin.ValidateStage:
+		return a.checkValidationOutputs(result.Result)
+	}
+	return nil
+}

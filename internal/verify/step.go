@@ -1,0 +1,154 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/cuaplan/cuaplan/internal/builtin"
+	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/runlog"
+)
+
+// stage is a result with what the plan, evaluated again, gives it.
+type stage struct {
+	runlog.Result
+	// format is that of the opening in which it ran.
+	format int
+	// inputs is nil in format 1, and for an opaque stage.
+	inputs *lang.Binding
+}
+
+// checkTrack goes through a track as the runner did, and checks each stage's records on the way.
+func (a *audit) checkTrack(ctx context.Context, t *runlog.Track) error {
+	var scope *lang.Scope
+	var errs []error
+	for i, result := range t.Results {
+		mark := t.Marks[i]
+		this, p := stage{Result: result, format: a.openings[mark.Openings-1].SchemaVersion}, a.planAt(mark)
+		var err error
+		if p == nil && mark.Inputs != nil {
+			err = errors.New("the run says that it is of format 1, which recorded no inputs")
+		} else if p != nil {
+			if i == 0 || movedOn(t, t.Marks[i-1], mark) {
+				if scope, err = a.scopeAt(t, mark, t.Results[:i]); err != nil {
+					return errors.Join(append(errs, fmt.Errorf("%s: %w", nameOf(t, result), err))...)
+				}
+			}
+			this.inputs, err = a.evaluate(p, p.StepIn(t.Group, result.ID), scope, result, mark)
+		}
+		if result.Dir != "" && ctx.Err() == nil {
+			// What the records themselves show is the better message.
+			if wrong := a.checkRecords(ctx, this); wrong != nil {
+				err = wrong
+			}
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", nameOf(t, result), err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// movedOn says that between two of a track's results, the plan or the outputs around the track have changed.
+func movedOn(t *runlog.Track, from, to runlog.Mark) bool {
+	return from.Openings != to.Openings || t.Dir != "" && from.Own != to.Own
+}
+
+// evaluate compares a result with its step's `if`, inputs and `expect`, and adds its outputs to the scope.
+// Its errors leave out what an expression gave, which could be a secret.
+func (a *audit) evaluate(
+	p *replayed, s *lang.Step, scope *lang.Scope, result runlog.Result, mark runlog.Mark,
+) (inputs *lang.Binding, err error) {
+	err = a.checkIf(s, scope, result)
+	if err == nil && result.Dir != "" && s.Stage != nil {
+		if inputs, err = s.Rebind(scope.WithStageDir(filepath.Join(p.runDir, result.Dir))); err != nil {
+			inputs, err = nil, errors.New("the stage ran, but the plan gives it no inputs")
+		} else {
+			err = a.checkInputs(result, inputs, mark)
+		}
+	}
+	made, undecoded := a.setOutputs(scope, s, result)
+	if err != nil || undecoded != nil || inputs == nil {
+		return inputs, errors.Join(err, undecoded)
+	}
+	expectation, unevaluated := s.Expect(scope, made)
+	return inputs, a.checkExpect(stage{Result: result, inputs: inputs}, expectation, unevaluated)
+}
+
+func (a *audit) checkIf(s *lang.Step, scope *lang.Scope, result runlog.Result) error {
+	ran := result.Dir != "" || concluded(result) || result.Status == runlog.NotRun
+	switch holds, judged, err := s.Judge(scope); {
+	case !ran && !result.SkippedByIf():
+	case err != nil || judged && holds != ran:
+		return fmt.Errorf("its status is %s, which does not follow from its `if`", result.Status)
+	case !judged:
+		a.believeUnknown(s.ID, "if")
+	}
+	return nil
+}
+
+// checkInputs compares what the plan gives a stage with what the runner's journal says that it was given.
+func (a *audit) checkInputs(result runlog.Result, inputs *lang.Binding, mark runlog.Mark) error {
+	var recorded map[string]string
+	planned := inputs.Digests()
+	if json.Unmarshal(mark.Inputs, &recorded) != nil || len(recorded) != len(planned) {
+		return errors.New("it was given other inputs than the plan writes")
+	}
+	for _, name := range slices.Sorted(maps.Keys(planned)) {
+		if planned[name] == "" {
+			a.believeUnknown(result.ID, name)
+		} else if planned[name] != recorded[name] {
+			return errOtherInput(name)
+		}
+	}
+	if name := inputs.OtherHandle(result.Handles); name != "" {
+		return errOtherInput(name)
+	}
+	return nil
+}
+
+// checkExpect holds a status to the stage's `expect`, which is evaluated only where the stage itself passed.
+func (a *audit) checkExpect(result stage, expectation lang.Expectation, unevaluated error) error {
+	want := runlog.Passed
+	switch {
+	case result.Status != runlog.Passed && !passedItself(result):
+		return nil
+	case unevaluated != nil:
+		want = runlog.Error
+	case expectation.False != "":
+		want = runlog.Failed
+	case len(expectation.NotJudged) > 0:
+		a.believeUnknown(result.ID, "expect")
+		return nil
+	}
+	if result.Status != want {
+		return fmt.Errorf("its status is %s, but its outputs and its `expect` make it %s", result.Status, want)
+	}
+	return nil
+}
+
+// passedItself says that a stage which did not pass can have only its `expect` to blame.
+func passedItself(result stage) bool {
+	is := func(output, value string) bool { return string(result.Outputs[output]) == value }
+	if result.Status != runlog.Failed {
+		// A checker that has given its verdict on an episode has nothing left that could break.
+		return result.Uses == builtin.CheckerStage && is("control", "false") && result.Status == runlog.Error
+	}
+	switch result.Uses {
+	case builtin.CheckerStage, builtin.FreezeStage:
+		return true
+	case builtin.EpisodeStage:
+		return leftToChecker(result.Result)
+	case builtin.ValidateStage:
+		return is("status", `"pass"`)
+	case builtin.CommandStage: // it fails by itself only as a check of rows
+		return len(result.inputs.Handles()) == 0 && result.inputs.Knows("stdin")
+	}
+	return false
+}
