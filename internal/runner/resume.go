@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuaplan/cuaplan/internal/lang"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/runs"
@@ -31,8 +30,7 @@ func (r *runner) readEarlier() (string, error) {
 		return "", fmt.Errorf("the run in %s has the mode %s, and this one %s; "+
 			"resume it with the flags that started it", r.dirAsNamed, earlier.Mode, r.Mode)
 	case earlier.Fingerprint != r.plan.Fingerprint:
-		return "", fmt.Errorf("the run in %s had other stages, params or loaded files "+
-			"(its plan is in plan.yaml there); only %s may change", r.dirAsNamed, strings.Join(lang.LooseKeys, ", "))
+		return "", r.refuseChanged(earlier)
 	case earlier.Shard != r.Shard:
 		return "", fmt.Errorf("the run in %s is shard %d/%d; resume it as that",
 			r.dirAsNamed, earlier.Shard.Index, earlier.Shard.Count)
