@@ -45,6 +45,13 @@ func TestTheSchemaAcceptsEveryExample(t *testing.T) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
+	recipes, _ := filepath.Glob(repo + "/plans/lab/recipes/*.yaml")
+	experiments, _ := filepath.Glob(repo + "/plans/lab/*.yaml")
+	for _, path := range append(recipes, experiments...) {
+		if err := validate(t, read(t, strings.TrimPrefix(path, repo))); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
 	for _, page := range pages(t) {
 		for _, block := range fence.FindAllStringSubmatch(read(t, page), -1) {
 			if block[1] == "yaml" && wholePlan.MatchString(block[2]) {
