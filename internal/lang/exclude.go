@@ -59,7 +59,13 @@ func (b *binder) exclusion(item *source.Node, axes []axis) exclusion {
 	for i, a := range axes {
 		keys[i] = a.key
 	}
-	b.knownKeys(item, "the matrix", keys, nil)
+	// Like any object in a matrix, the item may have a name, which matches nothing.
+	isLabel := func(e source.Entry) bool { return e.Key == "id" || e.Key == "name" }
+	if rest := slices.DeleteFunc(slices.Clone(item.Entries), isLabel); len(rest) > 0 {
+		b.knownKeys(&source.Node{Entries: rest}, "the matrix", keys, nil)
+	} else {
+		b.knownKeys(item, "the matrix", keys, nil)
+	}
 	found := exclusion{}
 	for i, a := range axes {
 		wanted := item.Get(a.key)
