@@ -15,5 +15,6 @@ stages:
     with:
       run: [python3, no_repeats.py]
       stdin: ${{ stages.check_actions.actions }}
+      findings: true
   - uses: bundle-validate
     always: true

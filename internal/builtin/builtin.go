@@ -40,6 +40,12 @@ func IsValidatorStage(stage string) bool {
 	return stage == LoadBundleStage || stage == ValidateStage || IsStandardCheck(stage)
 }
 
+// MayBeTeamCheck says whether the stage of that name could take a bundle or its rows for a team's own rule.
+func MayBeTeamCheck(stage string) bool {
+	others := []string{IdentityStage, FreezeStage, PreflightStage, EpisodeStage, CheckerStage}
+	return !IsValidatorStage(stage) && !slices.Contains(others, stage)
+}
+
 // Fields yields the name of each output in one of this package's structs, and a pointer to its value.
 func Fields[Outputs any](outputs *Outputs) iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {

@@ -59,8 +59,8 @@ func ParseVerdict(stdout []byte) (episode.Verdict, error) {
 	}
 	stdout = bytes.TrimSpace(bytes.TrimPrefix(stdout, []byte("\ufeff")))
 	if json.Unmarshal(stdout, &printed, jsontext.AllowInvalidUTF8(true)) != nil || printed.Passed == nil {
-		return episode.Verdict{}, fmt.Errorf(`the checker gave no verdict (it printed %s); it must print one object such as {"passed": true, "score": 1, "evidence": "text"}, and its logs to stderr`,
-			cmp.Or(plain.Short(string(stdout), 120), "nothing"))
+		return episode.Verdict{}, fmt.Errorf(`the checker gave no verdict %s; it must print one object such as {"passed": true, "score": 1, "evidence": "text"}, and its logs to stderr`,
+			plain.Private("it printed "+cmp.Or(plain.Short(string(stdout), 120), "nothing")))
 	}
 	score := *cmp.Or(printed.Score, new(ScoreOf(*printed.Passed)))
 	if score < 0 || score > 1 {

@@ -35,7 +35,7 @@ type EpisodeOutputs struct {
 	Ending          string `plan:"ending" doc:"done_claimed or max_steps (passed); action_rejected or model_stopped (failed); endpoint_error, backend_error, request_too_large, budget_exceeded or interrupted (error)."`
 	Cause           string `plan:"cause" doc:"Why it ended so, in one word such as throttled, desktop or max_tokens; empty if nothing went wrong."`
 	ModelAnswered   bool   `plan:"model_answered" doc:"Whether the model gave any usable answer."`
-	FinalText       string `plan:"final_text" doc:"The words of the model's last response: a claim, not a result."`
+	FinalText       string `plan:"final_text,private" doc:"The words of the model's last response: a claim, not a result."`
 	Steps           int    `plan:"steps" doc:"How many model calls were made, not counting those that were sent again."`
 	Conversations   int    `plan:"conversations" doc:"How many conversations those took. Only extended has more than one."`
 	ResentCalls     int    `plan:"resent_calls" doc:"How often a call was sent again."`

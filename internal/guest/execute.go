@@ -53,7 +53,7 @@ func (c *Client) execute(ctx context.Context, argv []string) (executed, error) {
 	}
 	var answer executed
 	if json.Unmarshal(data, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.ReturnCode == nil {
-		return executed{}, fmt.Errorf("the guest's answer to /execute is not JSON with a returncode (%s); "+
+		return executed{}, fmt.Errorf("the guest's answer to /execute is not JSON with a returncode %s; "+
 			"check that the slot's address is a guest server's", quote(data))
 	}
 	if *answer.ReturnCode < 0 {
@@ -67,7 +67,7 @@ func (c *Client) execute(ctx context.Context, argv []string) (executed, error) {
 // LastWords is the end of what a failed command wrote to stderr, which is where the cause is, to put after its exit status.
 func LastWords(stderr string) string {
 	if line := lastLine(stderr); line != "" {
-		return " (" + plain.Short(line, 200) + ")"
+		return " " + plain.Private(plain.Short(line, 200))
 	}
 	return ""
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -75,7 +76,7 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 	case response.StatusCode == http.StatusNotImplemented && response.Header.Get("Cuaplan-Mock") != "":
 		return nil, ErrNotSimulated
 	case response.StatusCode != http.StatusOK:
-		return nil, fmt.Errorf("the guest answered %s with HTTP %d (%s); see the guest server's log",
+		return nil, fmt.Errorf("the guest answered %s with HTTP %d %s; see the guest server's log",
 			path, response.StatusCode, quote(data))
 	}
 	return data, nil
@@ -84,9 +85,9 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 // quotedScript is a script, or the x11 program and its input, within the command that a guest's error repeats.
 var quotedScript = regexp.MustCompile(`(?:` + regexp.QuoteMeta(action.Preamble) + `|` + x11Heading + `)(?s:.*\]|.*)`)
 
-// quote shows the start of an answer in a message, which must not hold what the model typed.
+// quote shows the start of an answer in a message. It is private, since a guest can repeat what the model typed.
 func quote(answer []byte) string {
-	return plain.Short(strings.TrimSpace(quotedScript.ReplaceAllString(string(answer), "…]")), 200)
+	return plain.Private(plain.Short(strings.TrimSpace(quotedScript.ReplaceAllString(string(answer), "…]")), 200))
 }
 
 // readBody reads one byte past the limit, into a buffer that need not grow if the length is known.
@@ -111,6 +112,12 @@ func unanswered(ctx context.Context, path string, err error) error {
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
+	}
+	_, ofNetwork := errors.AsType[*net.OpError](err)
+	if !ofNetwork && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		// net/http quotes an answer that it cannot read.
+		return fmt.Errorf("the guest did not answer %s in HTTP %s; check that the slot's address is a guest server's",
+			path, plain.Private(err.Error()))
 	}
 	return fmt.Errorf("the guest did not answer %s (%w); check that the slot is up and its guest server is running", path, err)
 }

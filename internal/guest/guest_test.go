@@ -68,11 +68,11 @@ func TestPerformSendsTheProtocolsRequest(t *testing.T) {
 
 func TestEachFaultIsAnErrorAfterOneRequest(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
-		"status 1 on the guest (NameError: x)": answer(200, `{"status":"success","error":"Traceback\nNameError: x\n","returncode":1}`),
-		`returncode ({"status":"success"})`:    answer(200, `{"status":"success"}`),
-		`returncode ({"returncode":null})`:     answer(200, `{"returncode":null}`),
-		`returncode (<html>\x1b[2J)`:           answer(200, "<html>\x1b[2J"),
-		"HTTP 500 (timed out)":                 answer(500, "timed out"),
+		"status 1 on the guest ⟦NameError: x⟧": answer(200, `{"status":"success","error":"Traceback\nNameError: x\n","returncode":1}`),
+		`returncode ⟦{"status":"success"}⟧`:    answer(200, `{"status":"success"}`),
+		`returncode ⟦{"returncode":null}⟧`:     answer(200, `{"returncode":null}`),
+		`returncode ⟦<html>\x1b[2J⟧`:           answer(200, "<html>\x1b[2J"),
+		"HTTP 500 ⟦timed out⟧":                 answer(500, "timed out"),
 		"HTTP 501":                             answer(501, ""),
 		"HTTP 302":                             answer(302, "", "Location", "/elsewhere"),
 		"HTTP 307":                             answer(307, "", "Location", "/elsewhere"),
@@ -223,7 +223,7 @@ func TestLongTextIsSentInPiecesUntilOneFails(t *testing.T) {
 		if failing == 0 && (err != nil || requests.Load() != 3 || strings.Join(pieces, "") != text) {
 			t.Errorf("got %v after %d requests", err, requests.Load())
 		}
-		if failing > 0 && (requests.Load() != 2 || err.Error() != "the guest could not finish the action (it is stuck)") {
+		if failing > 0 && (requests.Load() != 2 || err.Error() != "the guest could not finish the action ⟦it is stuck⟧") {
 			t.Errorf("got %v after %d requests", err, requests.Load())
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -34,14 +33,13 @@ type Result struct {
 }
 
 // Run runs argv in dir. A command that exits non-zero is a Result. One that cannot start, is ended by ctx or
-// dies of a signal is an error, beside what it had written.
+// dies of a signal is an error, beside what it had written. No error quotes argv, which can hold a secret.
 //
 // Children outlive a command that exits by itself, because a reset may well start a desktop in the background.
 func Run(ctx context.Context, dir string, argv []string, stdin []byte) (Result, error) {
 	if len(argv) == 0 {
 		return Result{}, errors.New("the command is empty")
 	}
-	name := plain.Short(argv[0], 200)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stdout, stderr := &boundedBuffer{stop: stop}, &boundedBuffer{stop: stop}
@@ -56,7 +54,7 @@ func Run(ctx context.Context, dir string, argv []string, stdin []byte) (Result, 
 	watcher := startWatcher()
 	defer watcher.dismiss()
 	if err := command.Start(); err != nil {
-		return Result{}, fmt.Errorf("%s could not start: %w", name, explain(err))
+		return Result{}, fmt.Errorf("the program could not start: %w", explain(err))
 	}
 	watcher.watch(command.Process.Pid)
 	_ = command.Wait() // The context and the process's state say all that its error does.
@@ -67,10 +65,10 @@ func Run(ctx context.Context, dir string, argv []string, stdin []byte) (Result, 
 		if cause := context.Cause(ctx); errors.Is(cause, ErrTooMuchOutput) {
 			return result, cause
 		}
-		return result, fmt.Errorf("%s had not finished, and was ended with its children; see its stderr.txt", name)
+		return result, errors.New("the program had not finished, and was ended with its children; see its stderr.txt")
 	}
 	if result.ExitCode < 0 {
-		return result, fmt.Errorf("%s did not exit by itself (%v)", name, command.ProcessState)
+		return result, fmt.Errorf("the program did not exit by itself (%v)", command.ProcessState)
 	}
 	return result, nil
 }
@@ -88,6 +86,9 @@ func explain(err error) error {
 		return errors.New("it is not a program for this machine; a script must start with #!, with no byte order mark")
 	case errors.Is(err, syscall.EINVAL):
 		return errors.New("an argument holds a NUL byte")
+	}
+	if named, ok := errors.AsType[*exec.Error](err); ok {
+		err = named.Err
 	}
 	return record.WithoutPath(err)
 }

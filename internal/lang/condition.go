@@ -143,12 +143,16 @@ func (ev *evaluator) test(test *condition, vars Vars) (holds, judged bool) {
 }
 
 // showValues shows the values that made a condition false.
-func (ev *evaluator) showValues(test *condition) string {
+func (ev *evaluator) showValues(test *condition, textIsPrivate bool) string {
 	var shown []string
 	for _, ref := range test.compiled.Refs {
 		value, lacking := ev.lookUp(test.compiled.recipe, ref, nil)
 		if encoded, err := encodeValue(formula.AsWritten(value)); err == nil && lacking == nil && ref.Path[0] != "params" {
-			shown = append(shown, ref.String()+" is "+plain.Short(string(encoded), 80))
+			text := plain.Short(string(encoded), 80)
+			if textIsPrivate && strings.Contains(text, `"`) {
+				text = plain.Private(text)
+			}
+			shown = append(shown, ref.String()+" is "+text)
 		}
 	}
 	if shown = slices.Compact(shown); len(shown) == 0 {

@@ -183,7 +183,7 @@ func (b *binder) list(node *source.Node, field Field, target reflect.Value) erro
 	} else if strings.Contains(strings.Join(program, ""), "\x00") {
 		return errors.New("holds a NUL character, which no program can be given; remove it from the value")
 	} else if isProgram && b.checksDisk && program[0] != "" {
-		b.scope.plan.findProgram(b.dir, program[0], node.Items[0].Pos, &b.mistakes)
+		b.findFiles(program, node)
 	}
 	return nil
 }

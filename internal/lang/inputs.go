@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/cuaplan/cuaplan/internal/lang/formula"
+	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/source"
 )
 
@@ -41,6 +42,17 @@ func (v Value) Handle() Handle {
 		return opaque.Handle()
 	}
 	return nil
+}
+
+// Handles lists the handles in the value, those inside lists and maps too.
+func (v Value) Handles() (handles []Handle) {
+	source.Computed(v.data, source.Pos{}).Data(func(leaf *source.Node) any {
+		if opaque, ok := leaf.Value.(formula.Opaque); ok {
+			handles = append(handles, opaque.Handle())
+		}
+		return nil
+	})
+	return handles
 }
 
 // JSON encodes the value. A handle appears as it encodes itself.
@@ -77,7 +89,8 @@ func (d Declared) Read(data []byte) (Extra, error) {
 	decoded, err := formula.DecodeJSON(data)
 	object, isObject := decoded.(map[string]any)
 	if err != nil {
-		return nil, fmt.Errorf("the output must be one JSON object with %s, but %w", strings.Join(names, ", "), err)
+		return nil, fmt.Errorf("the output must be one JSON object with %s, but is not JSON %s",
+			strings.Join(names, ", "), plain.Private(err.Error()))
 	} else if !isObject {
 		return nil, fmt.Errorf("the output must be one JSON object with %s, but is %s",
 			strings.Join(names, ", "), formula.Describe(decoded))
@@ -89,7 +102,7 @@ func (d Declared) Read(data []byte) (Extra, error) {
 		}
 		value, problems := convert(d.dir, name, d.types[name], source.Computed(object[name], source.Pos{}))
 		if len(problems) > 0 {
-			return nil, fmt.Errorf("in the output, %s", problems[0].Message)
+			return nil, fmt.Errorf("the output's %s is not of its declared type %s", name, plain.Private(problems[0].Message))
 		}
 		extra[name] = value
 	}

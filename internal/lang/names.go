@@ -54,7 +54,7 @@ func (c *compiler) names(at *surroundings, vars Vars) formula.Scope {
 		case root == "stages":
 			return c.resolveStage(at, path)
 		case root == "outputs" && at.seesOutputs:
-			return resolveOutput(at.own, path, 1)
+			return resolveOutput(at.own, at.own, path, 1)
 		case root == "outputs":
 			return 0, nil, errors.New("only `expect` reads `outputs`; read an earlier stage's as stages.ID.OUTPUT")
 		case root == stageDirName && at.inHostCommand:
@@ -106,6 +106,7 @@ func (c *compiler) resolveParam(at *surroundings, path []string) (int, reflect.T
 	}
 	if p.given != nil {
 		at.own.readsSlot.CompareAndSwap(false, p.given.holder.ReadsSlot())
+		at.own.inheritReads(p.given.holder)
 	}
 	if !at.loose && !p.pinned.Swap(true) && p.given != nil {
 		p.given.pin()

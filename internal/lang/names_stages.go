@@ -18,7 +18,7 @@ func (c *compiler) resolveStage(at *surroundings, path []string) (int, reflect.T
 	for n := 1; ; n++ {
 		id := at.recipe.qualify(strings.Join(path[1:n+1], "."))
 		if s := findStep(at.earlier, id); s != nil {
-			return resolveOutput(s, path, n+1)
+			return resolveOutput(at.own, s, path, n+1)
 		}
 		inner := idsAfter(id+".", at.earlier)
 		switch {
@@ -68,7 +68,7 @@ func (c *compiler) noEarlierStage(at *surroundings, id string) error {
 }
 
 // resolveOutput resolves the output of s that path names at index.
-func resolveOutput(s *Step, path []string, index int) (int, reflect.Type, error) {
+func resolveOutput(reader, s *Step, path []string, index int) (int, reflect.Type, error) {
 	switch {
 	case s.Group != nil:
 		return index - 1, nil, fmt.Errorf("%s is a group, and outputs do not leave a group; move this stage into it",
@@ -83,5 +83,6 @@ func resolveOutput(s *Step, path []string, index int) (int, reflect.Type, error)
 		return index, nil, fmt.Errorf("%s has no output %q; %s",
 			s.ID, path[index], plain.Suggest(path[index], fieldNames(s.Outputs)))
 	}
+	reader.noteRead(s, field.Name)
 	return index + 1, field.typ, nil
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -27,6 +28,11 @@ type Step struct {
 	Always bool
 	// readsSlot says that an expression of the step reads `slot`.
 	readsSlot atomic.Bool
+	// readsPrivate says that one reads a private output, and takes has a takenHandle for each handle that it is given.
+	readsPrivate atomic.Bool
+	takes        sync.Map
+	// earlier are the steps that it can read.
+	earlier []*Step
 
 	// ifs has the `if` of each recipe around the step, and then its own.
 	ifs     []*condition
@@ -100,6 +106,7 @@ func (c *compiler) newStep(node *source.Node, r *recipe) *Step {
 // item compiles an item of `stages`, which gives several steps if it uses a recipe.
 func (c *compiler) item(s *Step, at *surroundings) []*Step {
 	c.checkID(s, at)
+	s.earlier = at.earlier
 	uses := s.node.Get("uses")
 	isRecipe := namesRecipe(uses) && c.stages.Find(uses.Text) == nil
 	switch {

@@ -19,7 +19,7 @@ func (s *Step) obstacle(ev *evaluator) error {
 	if ev.absent != nil && s.Always {
 		return Unmet{ev.absent.Message}
 	}
-	return ev.failure()
+	return s.withoutPrivate(ev)
 }
 
 // If evaluates the step's `if`. One that is absent, or that reads what a dry run left out, counts as true.
@@ -54,7 +54,7 @@ func (s *Step) Bind(in *Scope) (*Binding, error) {
 // LayOut evaluates a group's keys into its jobs and slots.
 func (s *Step) LayOut(in *Scope) (Layout, error) {
 	layout, b := layOut(s, in)
-	return layout, b.failure()
+	return layout, s.withoutPrivate(&b.evaluator)
 }
 
 // Expectation is what a stage's `expect` came to.
@@ -72,13 +72,13 @@ func (s *Step) Expect(in *Scope, made *Outputs) (Expectation, error) {
 		ev := evaluator{scope: in, own: made}
 		holds, judged := ev.test(expect, nil)
 		text := Condition{condition: expect}.String()
-		switch err := ev.failure(); {
+		switch err := s.withoutPrivate(&ev); {
 		case err != nil:
 			return found, err
 		case !judged:
 			found.NotJudged = append(found.NotJudged, text)
 		case !holds:
-			found.False = text + ev.showValues(expect)
+			found.False = text + ev.showValues(expect, s.readsPrivate.Load())
 			return found, nil
 		}
 	}

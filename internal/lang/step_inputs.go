@@ -65,6 +65,7 @@ func (c *compiler) bindHandle(s *Step, field Field, at *surroundings) {
 	switch {
 	case len(found) == 1:
 		s.bound[field.Name] = &found[0]
+		s.noteRead(findStep(at.earlier, found[0].id), found[0].name)
 	case len(found) > 1 && within != at.recipe:
 		c.report(s.node.Pos, "%s takes `%s`, and both %s and %s are one; give the recipe a param of the type %s "+
 			"to pass on under `with`", s.Stage.Name, field.Name, found[0], found[1], field.handleName())

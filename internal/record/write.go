@@ -121,6 +121,7 @@ func Mend(dir string) error {
 		case err != nil:
 			return err
 		case entry.IsDir():
+			allowOwner(path, entry)
 			return MakeDir(path)
 		case strings.HasSuffix(path, partialSuffix):
 			return os.Remove(path)

@@ -73,7 +73,9 @@ type Result struct {
 	Uses    string `json:"uses,omitempty"` // empty for a group
 	Status  Status `json:"status"`
 	Message string `json:"message,omitempty"`
-	Always  bool   `json:"always,omitzero"`
+	// Detail is the message with what a public log must not show, such as what a command printed.
+	Detail string `json:"detail,omitempty"`
+	Always bool   `json:"always,omitzero"`
 	// CutOff says that an interruption or a crash ended the stage.
 	CutOff bool `json:"cut_off,omitzero"`
 	// IfFalse says that the step was skipped because its `if` was false. Ask SkippedByIf.

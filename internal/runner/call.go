@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/world"
@@ -62,7 +63,7 @@ func (c *Call) Save(name string, data []byte) error {
 
 // Progress tells the user of a step as it happens.
 func (c *Call) Progress(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
+	text := plain.Public(fmt.Sprintf(format, args...), "(private)")
 	c.Log.Info().Str("event", "progress").Msg(text)
 	c.runner.Observer.Progress(c.in.jobKey, c.ID, text)
 }

@@ -19,6 +19,8 @@ type Options struct {
 	Resume bool
 	// RerunUnmeasured gives each job that was not measured a new attempt.
 	RerunUnmeasured bool
+	// AcceptChanges lets a resumption go on with a checker whose files have changed since it gave a verdict.
+	AcceptChanges bool
 	// Only names the jobs to run: keys with commas between them, in which * stands for any text.
 	Only     string
 	Shard    runlog.Shard

@@ -19,7 +19,7 @@ import (
 // programs keeps track of the files behind the run's host commands. The zero value is ready.
 type programs struct {
 	digests record.FileDigests
-	// recorded has the name of each file that some result has on record.
+	// recorded has the newest digest of each file that is on record, by its name.
 	recorded sync.Map
 }
 
@@ -38,9 +38,8 @@ func (r *runner) findPrograms(command []lang.Argument) (files []programFile) {
 		}
 		if i == 0 && !strings.Contains(argument.Value, "/") {
 			argument.Value = runlog.OnPath + argument.Value
-		} else if argument.RecipeDir != "" {
-			argument.Value = argument.FromPlan(r.plan.Dir)
-			argument.Name = argument.Value
+		} else {
+			argument = argument.FromPlan(r.plan.Dir)
 		}
 		path := r.locate(argument.Value)
 		if digest := r.programs.digests.Of(path); digest != "" && !r.isScratch(path) {
@@ -86,7 +85,7 @@ func (r *runner) recordPrograms(result *runlog.Result, files []programFile, jobB
 		if _, known := r.programs.recorded.Load(file.Name); changedByJob && !file.isCode && !known {
 			continue
 		}
-		r.programs.recorded.Store(file.Name, true)
+		r.noteProgram(result.ID, file)
 		result.AddProgram(file.Name, file.Value, file.digest)
 	}
 }

@@ -2,6 +2,8 @@ package runner
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -93,7 +95,7 @@ func (r *runner) close(events *os.File) (Outcome, error) {
 	}
 	r.haltIfFailed(record.WriteJSON(filepath.Join(r.Dir, runlog.RunFile), outcome.Run))
 	if r.haltedBy == nil {
-		seal, err := record.Seal(r.Dir)
+		seal, err := tidyAndSeal(r.Dir)
 		if !r.haltIfFailed(err) {
 			outcome.Seal = seal
 			return outcome, nil
@@ -101,6 +103,17 @@ func (r *runner) close(events *os.File) (Outcome, error) {
 	}
 	outcome.Status = runlog.Interrupted
 	return outcome, r.haltedBy
+}
+
+// tidyAndSeal seals a folder in which the plan's commands may have left anything.
+func tidyAndSeal(dir string) (seal string, err error) {
+	if err = record.Tidy(dir); err == nil {
+		seal, err = record.Seal(dir)
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		err = fmt.Errorf("%w; if a command left that as another user, move it away or make it yours", err)
+	}
+	return seal, err
 }
 
 // eventWriter halts the run where zerolog would print the error and go on.

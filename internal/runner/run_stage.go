@@ -74,6 +74,7 @@ func (r *runner) startStage(
 		expectation, err := s.Expect(in.scope, made)
 		applyExpectation(&result, expectation, err)
 	}
+	keepPrivate(&result)
 	if _, unwritten := errors.AsType[*record.WriteError](err); unwritten {
 		// It stays unfinished in the journal, so that a resumption recovers it.
 		r.haltIfFailed(err)

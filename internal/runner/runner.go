@@ -63,6 +63,9 @@ func Run(ctx context.Context, plan *lang.Plan, stages Registry, options Options)
 		outcome.Seal, outcome.Unchanged = earlierSeal, true
 		return outcome, nil
 	}
+	if err := r.checkPrograms(); err != nil {
+		return Outcome{}, Refusal{err}
+	}
 	ctx, r.halt = context.WithCancel(ctx)
 	defer r.halt()
 	events, err := r.open(earlierSeal)

@@ -134,7 +134,8 @@ stages:
 		`hello`:                              "must be one JSON object",
 	} {
 		b := newBench(t, text)
-		b.says(b.run(plan.Options{}, "prints", prints).Stages[0].Message, want)
+		result := b.run(plan.Options{}, "prints", prints).Stages[0]
+		b.says(result.Message+result.Detail, want)
 	}
 }
 

@@ -121,6 +121,7 @@ func outlineOf(s *lang.Step) runlog.Result {
 func resultOf(s *lang.Step, status runlog.Status, message string) runlog.Result {
 	result := outlineOf(s)
 	result.Status, result.Message = status, message
+	keepPrivate(&result)
 	return result
 }
 

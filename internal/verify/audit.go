@@ -70,6 +70,8 @@ func (a *audit) index(result *runlog.Result) {
 	}
 	if result.Status.Stops() && result.Dir != "" && !builtin.IsValidatorStage(result.Uses) {
 		a.stopped[path.Dir(result.Dir)] = true
+	} else if result.Status == runlog.Skipped && !result.SkippedByIf() && builtin.MayBeTeamCheck(result.Uses) {
+		a.stopped["."] = true // a stage that never started has no folder to place it by
 	}
 	if result.Uses == builtin.IdentityStage && result.Status == runlog.Passed {
 		// Outputs that cannot be decoded name no account, and checkIdentity reports them.

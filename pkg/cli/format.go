@@ -25,6 +25,16 @@ type ciResult struct {
 
 func (v ciResult) bad() bool { return v.Status.Stops() || v.Status == plan.Interrupted }
 
+// hasDetail says that some message of a run leaves out what a public log must not show.
+func hasDetail(run plan.Run) bool {
+	for result := range run.Results() {
+		if result.Detail != "" {
+			return true
+		}
+	}
+	return false
+}
+
 func printJSON[T any](w io.Writer, value T) error {
 	data, err := record.Encode(value)
 	if err == nil {

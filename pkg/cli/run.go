@@ -50,6 +50,7 @@ func runCommand(app *app) *cobra.Command {
 	flags.BoolVar(&f.Resume, "resume", false, "go on with the run in --out")
 	flags.BoolVar(&f.RerunUnmeasured, "rerun-unmeasured", false,
 		"resume, and give each job that was not measured a new attempt")
+	flags.BoolVar(&f.AcceptChanges, "accept-changes", false, "resume although a checker's files have changed")
 	flags.StringArrayVar(&f.only, "only", nil, "run only this `JOB`, in which * stands for any text; repeatable")
 	flags.Var((*shard)(&f.Shard), "shard", "run one of N shares of the jobs; I counts from 0")
 	return command
@@ -58,7 +59,7 @@ func runCommand(app *app) *cobra.Command {
 // options turns the flags into the runner's options.
 func (f runFlags) options() (plan.Options, error) {
 	o := f.Options
-	o.Mode, o.Resume = plan.Real, o.Resume || o.RerunUnmeasured
+	o.Mode, o.Resume = plan.Real, o.Resume || o.RerunUnmeasured || o.AcceptChanges
 	o.Only = strings.Join(f.only, ",")
 	switch {
 	case slices.Contains(f.only, ""):

@@ -68,6 +68,10 @@ func (d *display) summary(outcome plan.Outcome) (lines [][2]string) {
 	} else if forecast.Calls > 0 {
 		add("cost", "an estimated $%.2f", outcome.SpentUSD)
 	}
+	if hasDetail(outcome.Run) {
+		add("detail", "kept out of this log, as it may hold a secret: grep '\"detail\"' %s",
+			shellWord(filepath.Join(outcome.Dir, "run.json")))
+	}
 	add("folder", "%s", outcome.Dir)
 	if outcome.Seal != "" {
 		add("seal", "%s", outcome.Seal)

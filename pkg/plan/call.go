@@ -19,6 +19,7 @@ import (
 //	UseEndpoint(mock)          refuses a run that would mix the mock and a real endpoint
 //	Once(ctx, key, work)       does work once for all jobs that give that key, and names the folder that has it
 //	Earlier()                  the steps that have ended before this one
+//	Missed()                   the stages before this one that were skipped or left out, other than by their `if`
 type Call = runner.Call
 
 // EndedStep is an earlier step's Result, with the Err that it returned and the Handles that it took.

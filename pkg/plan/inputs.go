@@ -4,13 +4,14 @@ import "github.com/cuaplan/cuaplan/internal/lang"
 
 // Field is an input or an output, read from a struct field's tags:
 //
-//	plan:"NAME[,required][,optional][,path][,command]"  default:"..."  enum:"a,b"  min:"..."  max:"..."  file:"..."  doc:"..."
+//	plan:"NAME[,required][,optional][,path][,command][,private]"  default:"..."  enum:"a,b"  min:"..."  max:"..."  file:"..."  doc:"..."
 //
 // Its type is string, bool, int, float64, time.Duration, Path, Address, Program, Value, Condition, Declared, a Handle,
 // a slice, a pointer (nil if left out) or a struct with such tags. An output may be of any type with json tags.
 //
 // optional leaves a handle input nil where no earlier stage gives one, and path lets a plan give a Stored input by
 // its path. file names where in its folder the stage saves a text output that is too long for run.json.
+// private keeps an output's text out of the messages that a public log shows.
 type Field = lang.Field
 
 // Handle is a value that only a stage can make. Use a pointer type with a method HandleName() string.

@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"context"
 	"iter"
 	"slices"
 
@@ -31,6 +32,7 @@ type anyRows interface {
 	fromBundle
 	blank() trace.Row
 	each() iter.Seq[trace.Row]
+	Extras(context.Context) (*trace.Extras, error)
 }
 
 // HandleName implements plan.Handle.
@@ -42,9 +44,27 @@ func (r *Rows[R]) All() iter.Seq[R] { return r.table.Accepted }
 // Bundle gives the bundle that the rows are from.
 func (r *Rows[R]) Bundle() *Bundle { return r.bundle }
 
-// MarshalJSONTo gives a command the rows as a list.
+// Extras reads the rows' fields that are no part of the format. Call it once for all rows.
+func (r *Rows[R]) Extras(ctx context.Context) (*trace.Extras, error) { return r.table.Extras(ctx) }
+
+// MarshalJSONTo gives a command the rows as a list, each with its extra fields.
 func (r *Rows[R]) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	return json.MarshalEncode(encoder, slices.Collect(r.All()))
+	extras, err := r.Extras(context.Background())
+	if err != nil {
+		return err
+	}
+	rows := []jsontext.Value{}
+	for row := range r.All() {
+		object, err := json.Marshal(row, encoder.Options())
+		if err != nil {
+			return err
+		}
+		if more := extras.Of(row); len(more) > len("{}") {
+			object = slices.Concat(object[:len(object)-1], []byte(","), more[1:])
+		}
+		rows = append(rows, object)
+	}
+	return json.MarshalEncode(encoder, rows)
 }
 
 func (*Rows[R]) blank() trace.Row { return trace.Blank[R]() }

@@ -36,7 +36,16 @@ func runBundleValidate(ctx context.Context, call *plan.Call, in bundleIn) (built
 	if err != nil {
 		return builtin.ValidationOutputs{}, err
 	}
-	r := loaded.Record(teamFindings(call.Earlier(), in.Bundle))
+	team := teamFindings(call.Earlier(), in.Bundle)
+	r := loaded.Record(team)
+	if rule, missed := missedRule(call); missed && r.Status == trace.Pass {
+		if rule.Status == plan.NotRun {
+			return builtin.ValidationOutputs{}, plan.LeaveOut("would write the record once " + rule.ID +
+				" has run; the standard checks found nothing")
+		}
+		team.Add(notPassed(plan.EndedStep{Result: rule}, "this check of the team's own"))
+		r = loaded.Record(team)
+	}
 	if err := record.WriteJSON(filepath.Join(call.Dir, trace.RecordFile), r); err != nil {
 		return builtin.ValidationOutputs{}, err
 	}
@@ -72,6 +81,22 @@ func teamFindings(earlier []plan.EndedStep, bundle *Bundle) *trace.Findings {
 		}
 	}
 	return team
+}
+
+// missedRule finds a team's check that was skipped or left out. No record may pass without it. It never got its
+// inputs, so it counts against every bundle.
+func missedRule(call *plan.Call) (plan.Result, bool) {
+	ofBundle := func(handle plan.Handle) bool {
+		_, isRows := handle.(fromBundle)
+		_, isBundle := handle.(*Bundle)
+		return isRows || isBundle
+	}
+	for _, stage := range call.Missed() {
+		if builtin.MayBeTeamCheck(stage.Uses) && slices.ContainsFunc(stage.WouldTake, ofBundle) {
+			return stage.Result, true
+		}
+	}
+	return plan.Result{}, false
 }
 
 // notPassed leaves out the stage's own message, which may quote what a command printed.

@@ -2,16 +2,19 @@ package stages
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
+	"github.com/cuaplan/cuaplan/internal/lang/formula"
+	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
 type checkRowsIn struct {
 	Rows    anyRows        `plan:"rows" doc:"The rows that a check accepted, such as stages.check_actions.actions."`
-	Require plan.Condition `plan:"require,required" doc:"What each row must meet. It sees row, with the fields of that table."`
+	Require plan.Condition `plan:"require,required" doc:"What each row must meet. It sees row, with the fields of that table, and extra, with the row's other fields."`
 	Code    string         `plan:"code,required" doc:"The error_code of a finding, used as typed."`
 }
 
@@ -22,7 +25,7 @@ func checkRowsStage() *plan.Stage {
 		Safe:    true, Repeatable: true, Run: runCheckRows,
 		Check: func(review *plan.Review, in checkRowsIn) struct{} {
 			if in.Rows != nil {
-				review.Condition("require", in.Require, plan.Vars{"row": in.Rows.blank()})
+				review.Condition("require", in.Require, plan.Vars{"row": in.Rows.blank(), "extra": map[string]any{}})
 			}
 			if review.Given("code") && review.Known("code") && strings.TrimSpace(in.Code) == "" {
 				review.Problem("code", "code is blank; name the rule, as in TEAM_NO_TYPING")
@@ -34,14 +37,24 @@ func checkRowsStage() *plan.Stage {
 
 func runCheckRows(ctx context.Context, call *plan.Call, in checkRowsIn) (none struct{}, err error) {
 	findings, message, vars := &trace.Findings{}, "it does not meet "+in.Require.String(), plan.Vars{}
+	var extras *trace.Extras
+	if in.Require.Reads("extra") {
+		if extras, err = in.Rows.Extras(ctx); err != nil {
+			return none, err
+		}
+	}
 	for row := range in.Rows.each() {
 		if err := ctx.Err(); err != nil {
 			return none, err
 		}
-		vars["row"] = row
+		if vars["row"] = row; extras != nil {
+			if vars["extra"], err = formula.DecodeJSON(extras.Of(row)); err != nil {
+				return none, err
+			}
+		}
 		holds, err := in.Require.Holds(vars)
 		if err != nil {
-			return none, err
+			return none, fmt.Errorf("for the row %q: %w", plain.Short(trace.IDOf(row), 80), err)
 		}
 		if !holds {
 			findings.Reject(row, in.Code, message)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -109,6 +111,9 @@ func (in checkerHookIn) askGuest(ctx context.Context, call *plan.Call, judged *E
 	}
 	stdout := string(result.Stdout)
 	passed, err := in.PassesWhen.Holds(builtin.GuestVars(stdout, result.ExitCode))
+	if _, leftOut := errors.AsType[lang.LeftOut](err); err != nil && !leftOut {
+		err = errors.New("passes_when failed on what the command printed " + plain.Private(err.Error()))
+	}
 	return episode.Verdict{
 		Where: "guest", Passed: passed, Score: builtin.ScoreOf(passed), Evidence: stdout,
 		PassesWhen: in.PassesWhen.String(), ExitCode: result.ExitCode,
@@ -149,5 +154,10 @@ func (in checkerHookIn) askHost(ctx context.Context, call *plan.Call, judged *Ep
 		return episode.Verdict{},
 			fmt.Errorf(`%s; to say no, a checker prints {"passed": false} and exits 0`, in.exited(result))
 	}
-	return builtin.ParseVerdict(result.Stdout)
+	// This is no part of ParseVerdict, because a run of format 1 may have such a verdict and must still verify.
+	verdict, err := builtin.ParseVerdict(result.Stdout)
+	if err == nil && verdict.Score == builtin.ScoreOf(!verdict.Passed) {
+		err = fmt.Errorf("the checker contradicts itself: passed is %v, and score is %g", verdict.Passed, verdict.Score)
+	}
+	return verdict, err
 }

@@ -3,22 +3,21 @@ package stages
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
 type commandIn struct {
 	invocation
-	Slot    plan.Address  `plan:"slot" doc:"The guest server that runs guest."`
-	Stdin   plan.Value    `plan:"stdin" doc:"Any value, which run reads as JSON. Given a check's rows, the command is a check: a non-zero exit is failed, not error."`
-	Outputs plan.Declared `plan:"outputs" doc:"More outputs, by name and type, read from the JSON object that the command prints."`
+	Slot     plan.Address  `plan:"slot" doc:"The guest server that runs guest."`
+	Stdin    plan.Value    `plan:"stdin" doc:"Any value, which run reads as JSON. Given a check's rows, the command is a check: a non-zero exit is failed, not error."`
+	Findings bool          `plan:"findings" doc:"The check says no by printing findings about the rows on its stdin. A non-zero exit without any is an error."`
+	Outputs  plan.Declared `plan:"outputs" doc:"More outputs, by name and type, read from the JSON object that the command prints."`
 }
 
 type commandOut struct {
-	Stdout   string `plan:"stdout" file:"stdout.txt" doc:"All that the command printed."`
+	Stdout   string `plan:"stdout,private" file:"stdout.txt" doc:"All that the command printed."`
 	Declared plan.Extra
 }
 
@@ -27,10 +26,6 @@ func commandStage() *plan.Stage {
 		Name:    builtin.CommandStage,
 		Summary: "Runs a command on this host or on a slot's guest: a set-up, a reset or a team's own check.",
 		Run:     runCommand, Check: checkCommand, Unsafe: commandIn.unsafe, Resets: true, Timeout: commandTimeout,
-		Describe: func(out commandOut) string {
-			first, _, _ := strings.Cut(strings.TrimSpace(out.Stdout), "\n")
-			return plain.Short(strings.TrimSpace(first), 80)
-		},
 	})
 }
 
@@ -44,6 +39,9 @@ func checkCommand(review *plan.Review, in commandIn) commandOut {
 		review.Problem("stdin", "a guest server passes no stdin to a command; give the value as an argument")
 	case onHost && review.Given("slot"):
 		review.Problem("slot", "`slot` goes with `guest`; give a host command the address as an argument")
+	}
+	if in.Findings && !review.Given("stdin") {
+		review.Problem("findings", "findings are about rows; give `run` a check's rows as `stdin`")
 	}
 	return commandOut{}
 }
@@ -61,11 +59,15 @@ func runCommand(ctx context.Context, call *plan.Call, in commandIn) (out command
 	switch {
 	case err != nil:
 		return out, err
-	case result.ExitCode != 0 && in.Stdin.Handle() != nil:
-		return out, plan.Fail("%s", in.exited(result))
+	case in.Findings:
+		err = in.judgeByFindings(call, result)
+	case result.ExitCode != 0 && len(in.Stdin.Handles()) > 0:
+		err = in.judgeByStatus(result)
 	case result.ExitCode != 0:
-		return out, errors.New(in.exited(result))
+		err = errors.New(in.exited(result))
 	}
-	out.Declared, err = in.Outputs.Read(result.Stdout)
+	if err == nil {
+		out.Declared, err = in.Outputs.Read(result.Stdout)
+	}
 	return out, err
 }

@@ -59,7 +59,9 @@ func (in invocation) execute(
 		}
 	} else {
 		_ = record.MakeDir(call.Dir) // saving the output meets the same error
-		result, err = host.Run(ctx, call.PlanDir, in.Run, stdin)
+		if result, err = host.Run(ctx, call.PlanDir, in.Run, stdin); err != nil {
+			err = fmt.Errorf("%s: %w", plain.Short(string(in.Written), 80), err)
+		}
 	}
 	return result, errors.Join(err, record.WriteFiles(call.Dir,
 		map[string][]byte{builtin.StdoutFile: result.Stdout, builtin.StderrFile: result.Stderr}))

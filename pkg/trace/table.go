@@ -13,6 +13,12 @@ type Row interface {
 	where() *place
 }
 
+// IDOf gives a row's own id, such as an action's action_id.
+func IDOf(row Row) string {
+	_, id := row.identity()
+	return id
+}
+
 // place is what the reader and the checks know about a row beyond its fields.
 type place struct {
 	line     int32
