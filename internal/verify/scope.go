@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -22,6 +23,8 @@ type groupView struct {
 	scope *lang.Scope
 	// slots is nil if the group has none, or they are not on record.
 	slots []*lang.Slot
+	// jobs has, by key, the values that the run saw. Those of the rehearsal hold only previews of handles.
+	jobs map[string]*lang.Job
 }
 
 // planAt is the plan that was in force at a mark. It is nil for an opening of format 1.
@@ -41,7 +44,8 @@ func (a *audit) scopeAt(t *runlog.Track, mark runlog.Mark, before []runlog.Resul
 		if err != nil {
 			return nil, err
 		}
-		if scope, err = view.enter(p.jobs[t.Group][t.Job], t.Slot, p.Step(t.Group).Group); err != nil {
+		job := cmp.Or(view.jobs[t.Job], p.jobs[t.Group][t.Job])
+		if scope, err = view.enter(job, t.Slot, p.Step(t.Group).Group); err != nil {
 			return nil, err
 		}
 	}
@@ -57,14 +61,20 @@ func (a *audit) viewOf(group string, mark runlog.Mark) (groupView, error) {
 	view, _ := a.views.LoadOrStore(groupAt{group, mark.Openings, mark.Own}, sync.OnceValues(func() (groupView, error) {
 		own, step := a.run.Log.Own(), a.planAt(mark).Step(group)
 		scope, err := a.scopeAt(own, mark, own.Results[:mark.Own])
-		view := groupView{scope, step.Group.Planned.Slots}
-		if err == nil && view.slots == nil && step.Group.HasSlots() { // an earlier stage gave them
-			layout, _ := step.LayOut(scope)
+		if err != nil {
+			return groupView{}, err
+		}
+		view := groupView{scope, step.Group.Planned.Slots, map[string]*lang.Job{}}
+		layout, _ := step.LayOut(scope)
+		for _, job := range layout.Jobs {
+			view.jobs[job.Key] = job
+		}
+		if view.slots == nil && step.Group.HasSlots() { // an earlier stage gave them
 			if view.slots = layout.Slots; view.slots == nil && a.run.Mode != runlog.DryRun {
 				a.believe("the slots of the group %s do not follow from what is on record, and are taken on trust", group)
 			}
 		}
-		return view, err
+		return view, nil
 	}))
 	return view.(func() (groupView, error))()
 }
