@@ -85,7 +85,11 @@ func (j *Job) script(header record.Header, link linker) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return asScript(jobFile{header, replays})
+	script, err := asScript(jobFile{header, replays})
+	if j.shard != nil {
+		script = []byte(j.shard.hideAccounts(string(script)))
+	}
+	return script, err
 }
 
 // writeJobs saves the index, each job's file and the screenshots.

@@ -77,10 +77,14 @@ func (g *Group) assignKeys(options Options) {
 func (g *Group) layOut() {
 	columns, rows, tasks := numbering{}, numbering{}, numbering{}
 	for _, job := range g.jobs {
-		job.Arm = job.value(g.By, g.ID)
-		if _, isNew := columns.of(job.Arm); isNew {
-			g.Arms = append(g.Arms, Arm{Group: g.ID, Name: job.Arm})
+		job.Arm = g.ID
+		if g.By != "" {
+			job.Arm = job.Matrix[g.By]
 		}
+		if _, isNew := columns.of(job.Arm); isNew {
+			g.armNames = append(g.armNames, job.Arm)
+		}
+		g.Repeats, g.Scored = max(g.Repeats, job.Repeat), g.Scored || job.hasPartialScore()
 	}
 	for _, job := range g.jobs {
 		var names []string
@@ -92,8 +96,8 @@ func (g *Group) layOut() {
 		job.Task = cmp.Or(strings.Join(names, " / "), g.ID)
 		row, isNew := rows.of(fmt.Sprintf("%q", names)) // a name may hold the separator
 		if isNew {
-			g.Rows = append(g.Rows, &Row{Name: job.Task, Cells: make([]Cell, len(g.Arms))})
-			task, isNew := tasks.of(job.value(g.TaskKey, ""))
+			g.Rows = append(g.Rows, &Row{Name: job.Task, Cells: make([]Cell, len(g.armNames))})
+			task, isNew := tasks.of(job.Matrix[g.TaskKey])
 			if isNew {
 				g.tasks = append(g.tasks, nil)
 			}
@@ -114,14 +118,4 @@ func (n numbering) of(name string) (number int, isNew bool) {
 		n[name] = number
 	}
 	return number, !seen
-}
-
-// value is the name of the job's value for a matrix key.
-func (j *Job) value(key, otherwise string) string {
-	for _, value := range j.values {
-		if value.Key == key {
-			return value.Name
-		}
-	}
-	return otherwise
 }

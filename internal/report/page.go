@@ -10,7 +10,6 @@ import (
 	"html/template"
 	"path/filepath"
 
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -48,14 +47,7 @@ func writePage(ctx context.Context, report Report, outDir string) error {
 }
 
 func render(report Report, version string) ([]byte, error) {
-	if err := report.readInstructions(); err != nil {
-		return nil, err
-	}
-	layout, err := template.New("page.html").Funcs(template.FuncMap{
-		"line": plain.Line, "count": plain.Count, "percent": percent, "percentRange": percentRange, "points": points,
-		"trimmed": trimmed, "dollars": dollars, "duration": plain.Duration, "rateAxis": rateAxis,
-		"minus": func(value float64) float64 { return -value },
-	}).ParseFS(web, "web/*.html")
+	layout, err := template.New("page.html").Funcs(templateFuncs).ParseFS(web, "web/*.html")
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +55,7 @@ func render(report Report, version string) ([]byte, error) {
 	hash := sha256.Sum256([]byte(script))
 	var html bytes.Buffer
 	err = layout.Execute(&html, page{
-		Report: report, Style: template.CSS(embedded("page.css", "overview.css", "viewer.css")),
+		Report: report, Style: template.CSS(embedded("page.css", "overview.css", "grid.css", "viewer.css")),
 		Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]), MockWarning: mockWarning,
 		Version: version,
 	})

@@ -1,7 +1,8 @@
 // Package report turns sealed run folders into pass rates, paired comparisons and a page.
 //
-// Write, below, reads the shards (shards.go), lays each group's jobs out as tasks by arms
-// (layout.go) and sums them up (arms.go). What counts as a result is decided in package runs.
+// Write, below, opens and verifies the shards (open.go). build.go gathers their jobs, lays each group out as tasks
+// by arms (layout.go), and sums them up (arms.go, compare.go, slices.go, baseline.go).
+// What counts as a result is decided in package runs.
 package report
 
 import (
@@ -9,7 +10,9 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
+	"github.com/cuaplan/cuaplan/internal/lang"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 )
@@ -18,6 +21,7 @@ import (
 const (
 	JSONFile = "report.json"
 	PageFile = "report.html"
+	CSVFile  = "results.csv"
 )
 
 // Options says what to compare.
@@ -28,6 +32,12 @@ type Options struct {
 	Task string
 	// Margin is the largest difference in pass rate that does not matter.
 	Margin float64
+	// Split is the field of a task whose values are the slices. If it is empty, that is `domain` where tasks have it.
+	Split string
+
+	// Baseline has the folders of an earlier run, and Stages those that a folder is verified with. Only Write reads them.
+	Baseline []string
+	Stages   lang.Signatures
 }
 
 func (o Options) check() error {
@@ -45,19 +55,27 @@ func wrongCall(format string, args ...any) error { return CallError{fmt.Errorf(f
 // Report is a report.json.
 type Report struct {
 	record.Header
-	Name          string      `json:"name"`
-	Mode          runlog.Mode `json:"mode"`
-	Fingerprint   string      `json:"fingerprint"`
-	Shards        []Shard     `json:"shards"`
-	MissingShards []int       `json:"missing_shards"`
-	// ChargedUSD covers the whole run, preflights too.
-	ChargedUSD float64 `json:"charged_usd"`
-	Margin     float64 `json:"margin"`
+	Name string      `json:"name"`
+	Mode runlog.Mode `json:"mode"`
+	// Protocol and Model are empty in a run without a contract. Several are joined with "and".
+	Protocol      string  `json:"protocol"`
+	Model         string  `json:"model"`
+	Fingerprint   string  `json:"fingerprint"`
+	Shards        []Shard `json:"shards"`
+	MissingShards []int   `json:"missing_shards"`
+	// ChargedUSD covers the whole run, and PreflightUSD is the part of it that went on preflights.
+	ChargedUSD   float64 `json:"charged_usd"`
+	PreflightUSD float64 `json:"preflight_usd"`
+	Margin       float64 `json:"margin"`
 	// Notes holds what a reader must know before quoting a number.
-	Notes       []string     `json:"notes"`
-	Arms        []Arm        `json:"arms"`
-	Comparisons []Comparison `json:"comparisons"`
-	Jobs        []*Job       `json:"jobs"`
+	Notes           []string         `json:"notes"`
+	Arms            []Arm            `json:"arms"`
+	Comparisons     []Comparison     `json:"comparisons"`
+	Slices          []Slice          `json:"slices"`
+	Causes          []Cause          `json:"causes"`
+	CheckerVersions []CheckerVersion `json:"checker_versions"`
+	Baseline        *Baseline        `json:"baseline,omitzero"`
+	Jobs            []*Job           `json:"jobs"`
 
 	Groups []*Group `json:"-"`
 	// Provisional says that the folders were not verified, and may yet change.
@@ -72,65 +90,41 @@ func Write(ctx context.Context, runDirs []string, outDir string, options Options
 	if outDir == "" {
 		return Report{}, wrongCall("--out is empty; name a new or empty folder")
 	}
-	if err := cmp.Or(record.RequireEmpty(outDir), record.RequireOutside(outDir, runDirs)); err != nil {
+	read := slices.Concat(runDirs, options.Baseline)
+	if err := cmp.Or(record.RequireEmpty(outDir), record.RequireOutside(outDir, read)); err != nil {
 		return Report{}, CallError{err}
 	}
-	var shards []Shard
-	for _, dir := range runDirs {
-		shard, err := openShard(dir)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			return Report{}, err
-		}
-		shards = append(shards, shard)
-	}
-	return write(ctx, shards, outDir, options)
-}
-
-func write(ctx context.Context, shards []Shard, outDir string, options Options) (Report, error) {
-	report, err := build(shards, options)
+	report, err := readRun(ctx, runDirs, options)
 	if err != nil {
 		return Report{}, err
 	}
-	if err := writePage(ctx, report, outDir); err != nil {
-		return Report{}, err
+	if len(options.Baseline) > 0 {
+		options.Split = "" // the baseline's tasks need not have the field
+		earlier, err := readRun(ctx, options.Baseline, options)
+		if err != nil {
+			return Report{}, fmt.Errorf("--baseline: %w", err)
+		}
+		if err := report.compareWith(earlier); err != nil {
+			return Report{}, err
+		}
 	}
-	return report, record.WriteJSON(filepath.Join(outDir, JSONFile), report)
+	return report, report.save(ctx, outDir)
 }
 
-func build(shards []Shard, options Options) (Report, error) {
-	if err := arrange(shards); err != nil {
-		return Report{}, err
-	}
-	groups, err := gather(shards)
+func readRun(ctx context.Context, dirs []string, options Options) (Report, error) {
+	shards, err := openShards(ctx, dirs, options.Stages)
 	if err != nil {
 		return Report{}, err
 	}
-	if err := checkKeys(groups, options); err != nil {
-		return Report{}, err
+	return build(shards, options)
+}
+
+func (r Report) save(ctx context.Context, outDir string) error {
+	if err := writePage(ctx, r, outDir); err != nil {
+		return err
 	}
-	run := shards[0].run
-	report := Report{
-		Header: record.NewHeader(run.Mock), Name: run.Name, Mode: run.Mode, Fingerprint: run.Fingerprint,
-		Shards: shards, MissingShards: missingShards(shards), Margin: options.Margin, Groups: groups,
+	if err := record.WriteFile(filepath.Join(outDir, CSVFile), r.csv()); err != nil {
+		return err
 	}
-	for _, shard := range shards {
-		report.ChargedUSD += shard.run.SpentUSD
-	}
-	rows := 0
-	for _, group := range report.Groups {
-		group.assignKeys(options)
-		group.layOut()
-		for _, row := range group.Rows {
-			rows++
-			row.Number = rows
-		}
-		if err := group.sumUp(options.Margin); err != nil {
-			return Report{}, err
-		}
-		report.Arms = append(report.Arms, group.Arms...)
-		report.Comparisons = append(report.Comparisons, group.Comparisons...)
-		report.Jobs = append(report.Jobs, group.jobs...)
-	}
-	report.Notes = notes(report)
-	return report, nil
+	return record.WriteJSON(filepath.Join(outDir, JSONFile), r)
 }

@@ -54,12 +54,12 @@ func wantText(t *testing.T, text string, wanted ...string) {
 func TestArms(t *testing.T) {
 	report := mustReport(t, "", mixed())
 	vm, oci := report.Arms[0], report.Arms[1]
-	if vm.Tally != (stats.Tally{Passed: 4, NotPassed: 2}) || vm.EarlierAttempts != 2 ||
+	if vm.Tally != (Tally{Passed: 4, NotPassed: 2}) || vm.EarlierAttempts != 2 ||
 		*vm.CostUSD != 2 || vm.Seconds != 16 ||
 		vm.ScreenshotsConverted != 8 || vm.ClaimedNotPassed != 2 || *vm.ContractHash != "c0ffee" {
 		t.Errorf("vm: %+v", vm)
 	}
-	if oci.Tally != (stats.Tally{Passed: 2, NotPassed: 2, NotMeasured: 2}) || *oci.PassRate != 0.5 ||
+	if oci.Tally != (Tally{Passed: 2, NotPassed: 2, NotMeasured: 2}) || *oci.PassRate != 0.5 ||
 		oci.WorstCase != 2.0/6 || oci.BestCase != 4.0/6 ||
 		!reflect.DeepEqual(oci.Endings,
 			map[episode.Ending]int{episode.DoneClaimed: 4, episode.EndpointError: 1, notStarted: 1}) {
@@ -160,7 +160,7 @@ func TestFoldersThatAreNotOneRunAreRefused(t *testing.T) {
 func TestArmsOfOtherShapes(t *testing.T) {
 	names := func(report Report) (text string) {
 		for _, arm := range report.Arms {
-			text += fmt.Sprintf("%s:%s=%d/%d ", arm.Group, arm.Name, arm.Passed, arm.Jobs())
+			text += fmt.Sprintf("%s:%s=%d/%d ", arm.Group, arm.Name, arm.Passed, arm.Passed+arm.NotPassed+arm.NotMeasured)
 		}
 		for _, c := range report.Comparisons {
 			text += fmt.Sprintf("%s-%s@%.3f ", c.Arm, c.Baseline, c.Confidence)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -53,7 +54,7 @@ func experiment(arms []string, rows ...[]string) plan.Run {
 
 func shardsOf(all ...plan.Run) (shards []Shard) {
 	for _, run := range all {
-		shards = append(shards, Shard{Shard: run.Shard, Status: run.Status, run: &runs.Folder{Run: run}})
+		shards = append(shards, shardOf(&runs.Folder{Run: run}))
 	}
 	return shards
 }
@@ -69,4 +70,12 @@ func mustReport(t *testing.T, by string, runs ...plan.Run) Report {
 		t.Fatal(err)
 	}
 	return report
+}
+
+func write(ctx context.Context, shards []Shard, outDir string, options Options) (Report, error) {
+	report, err := build(shards, options)
+	if err != nil {
+		return report, err
+	}
+	return report, report.save(ctx, outDir)
 }

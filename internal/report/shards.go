@@ -2,13 +2,11 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/runs"
 )
@@ -18,8 +16,12 @@ type Shard struct {
 	runlog.Shard
 	Status runlog.Status `json:"status"`
 	Seal   string        `json:"seal"`
+	// NotProved lists what `verify` could not check in a folder that it found true.
+	NotProved []string `json:"not_proved"`
 
-	run *runs.Folder
+	run       *runs.Folder
+	accounts  map[string]*regexp.Regexp
+	contracts *contractSet
 }
 
 const maxShards = 100_000
@@ -33,7 +35,8 @@ func arrange(shards []Shard) error {
 		}
 		for _, other := range shards[:i] {
 			if conflict := other.conflict(shard); conflict != "" {
-				return wrongCall("%s and %s %s; report on each by itself", other.run.Dir, shard.run.Dir, conflict)
+				return wrongCall("%s and %s %s; to compare two runs, give the earlier one as --baseline",
+					other.run.Dir, shard.run.Dir, conflict)
 			}
 		}
 	}
@@ -41,29 +44,10 @@ func arrange(shards []Shard) error {
 	return nil
 }
 
-// openShard takes only a sealed folder, so that no rate comes from a run that may yet change.
-func openShard(dir string) (Shard, error) {
-	if !runs.IsRun(dir) { // hashing a folder that is no run, such as a home folder, would take long
-		return Shard{}, wrongCall("%s is not a run folder; "+
-			"name the folder that holds %s, or one such folder for each shard", dir, runlog.RunFile)
-	}
-	run, err := runs.Open(dir)
-	switch _, brokenSeal := errors.AsType[runs.SealError](err); {
-	case brokenSeal:
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		return Shard{}, fmt.Errorf("%s does not match its seal: %s; `cuaplan verify` lists every difference",
-			dir, plain.Line(first))
-	case !run.Sealed():
-		return Shard{}, fmt.Errorf("%s has no %s, so its run is still going or was cut off; "+
-			"wait for it, or finish it with `cuaplan run --resume`", dir, record.SumsFile)
-	case err != nil:
-		return Shard{}, fmt.Errorf("%s does not verify, so no rate can be taken from it: %w", dir, err)
-	}
-	return shardOf(run), nil
-}
-
 func shardOf(run *runs.Folder) Shard {
-	return Shard{Shard: run.Shard, Status: run.Status, Seal: run.Seal, run: run}
+	return Shard{
+		Shard: run.Shard, Status: run.Status, Seal: run.Seal, run: run, accounts: accountsIn(run), contracts: &contractSet{},
+	}
 }
 
 // conflict says why two folders are not shards of one run, or is empty.

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
+	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/builtin"
-	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
@@ -12,6 +12,8 @@ import (
 type Usage struct {
 	// ContractHash is nil unless all the episodes ran under one contract.
 	ContractHash *string `json:"contract_hash"`
+	// Tokens sums the calls that were answered.
+	Tokens bedrock.Usage `json:"tokens"`
 	// CostUSD is nil if the cost of a call is unknown. ChargedUSD counts such a call as the most that it could cost.
 	CostUSD              *float64 `json:"cost_usd"`
 	ChargedUSD           float64  `json:"charged_usd"`
@@ -22,53 +24,58 @@ type Usage struct {
 	ScreenshotsConverted int      `json:"screenshots_converted"`
 
 	contracts []string
+	// answered says that a call was, so that a count of tokens which is nil is unknown, and not none.
+	answered bool
 }
 
-func usageOf(jobs Cell) (Usage, error) {
-	u := Usage{CostUSD: new(0.0)}
-	for _, job := range jobs {
-		for _, attempt := range job.attempts {
-			u.Seconds += attempt.Seconds
-			for _, stage := range attempt.Stages {
-				figures, err := job.shard.figuresOf(stage)
-				if err != nil {
-					return Usage{}, err
-				}
-				u.add(figures, stage.SpentUSD)
-			}
+func nothingUsed() Usage { return Usage{CostUSD: new(0.0)} }
+
+// usageOf is that of one stage.
+func usageOf(figures builtin.EpisodeOutputs, chargedUSD float64) Usage {
+	u := Usage{
+		Tokens: figures.Usage, CostUSD: figures.CostUSD, ChargedUSD: chargedUSD,
+		APISeconds: figures.APISeconds, EnvironmentSeconds: figures.EnvironmentSeconds,
+		Steps: figures.Steps, ScreenshotsConverted: figures.ScreenshotsConverted,
+		answered: figures.ModelAnswered || figures.Usage != bedrock.Usage{},
+	}
+	if figures.ContractHash != "" {
+		u.contracts = []string{figures.ContractHash}
+	}
+	return u
+}
+
+func (u *Usage) add(more Usage) {
+	for _, hash := range more.contracts {
+		if !slices.Contains(u.contracts, hash) {
+			u.contracts = append(u.contracts, hash)
 		}
 	}
-	slices.Sort(u.contracts)
-	if u.contracts = slices.Compact(u.contracts); len(u.contracts) == 1 {
+	if u.ContractHash = nil; len(u.contracts) == 1 {
 		u.ContractHash = &u.contracts[0]
 	}
-	return u, nil
-}
-
-// figuresOf gives what a stage used. An episode that a crash cut off has its figures only in its record.
-func (s *Shard) figuresOf(stage runs.Stage) (builtin.EpisodeOutputs, error) {
-	switch {
-	case !stage.IsEpisode(): // a preflight inside a job has a bill too
-		return builtin.EpisodeOutputs{BillOutputs: stage.Bill}, nil
-	case stage.Outputs == nil && s.run.Has(stage.Dir, episode.RecordFile):
-		saved, err := episode.Read(s.run.Path(stage.Dir))
-		return builtin.EpisodeOutputsOf(saved), err
+	if more.answered && u.answered {
+		u.Tokens = u.Tokens.Plus(more.Tokens)
+	} else if more.answered {
+		u.Tokens, u.answered = more.Tokens, true
 	}
-	return *stage.Episode, nil
-}
-
-func (u *Usage) add(figures builtin.EpisodeOutputs, chargedUSD float64) {
-	if figures.ContractHash != "" {
-		u.contracts = append(u.contracts, figures.ContractHash)
-	}
-	if figures.CostUSD == nil && chargedUSD > 0 {
+	if more.CostUSD == nil && more.ChargedUSD > 0 {
 		u.CostUSD = nil
-	} else if figures.CostUSD != nil && u.CostUSD != nil {
-		*u.CostUSD += *figures.CostUSD
+	} else if more.CostUSD != nil && u.CostUSD != nil {
+		*u.CostUSD += *more.CostUSD
 	}
-	u.ChargedUSD += chargedUSD
-	u.APISeconds += figures.APISeconds
-	u.EnvironmentSeconds += figures.EnvironmentSeconds
-	u.Steps += figures.Steps
-	u.ScreenshotsConverted += figures.ScreenshotsConverted
+	u.ChargedUSD += more.ChargedUSD
+	u.Seconds += more.Seconds
+	u.APISeconds += more.APISeconds
+	u.EnvironmentSeconds += more.EnvironmentSeconds
+	u.Steps += more.Steps
+	u.ScreenshotsConverted += more.ScreenshotsConverted
+}
+
+func preflightUSD(run *runs.Folder) (usd float64) {
+	for result := range run.Results() {
+		if result.Uses == builtin.PreflightStage {
+			usd += result.SpentUSD
+		}
+	}
+	return usd
 }

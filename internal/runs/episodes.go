@@ -17,6 +17,6 @@ func (a Attempt) Of(played Stage) Attempt {
 			own.Stages = append(own.Stages, stage)
 		}
 	}
-	own.Outcome, own.Reason = own.judge()
+	own.decide()
 	return own
 }

@@ -25,6 +25,8 @@ type Attempt struct {
 	Outcome Outcome
 	// Reason says why the attempt did not pass, or was not measured.
 	Reason string
+	// Decider is the stage that Reason is about. It is nil for a pass, and where an episode or a checker is lacking.
+	Decider *Stage
 }
 
 // ReadAttempt decodes an attempt's stages and judges it.
@@ -36,7 +38,7 @@ func ReadAttempt(recorded runlog.Attempt) (Attempt, error) {
 			return Attempt{}, err
 		}
 	}
-	attempt.Outcome, attempt.Reason = attempt.judge()
+	attempt.decide()
 	return attempt, nil
 }
 

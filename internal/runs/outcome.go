@@ -25,12 +25,24 @@ func Measured(recorded runlog.Attempt) bool {
 	return err == nil && attempt.Outcome != NotMeasured
 }
 
-// judge gives an attempt's outcome and, unless it passed, the reason.
-func (a Attempt) judge() (Outcome, string) {
+// judgement is an attempt's outcome and, unless it passed, the reason and the stage that it lies in, if any.
+type judgement struct {
+	outcome Outcome
+	reason  string
+	stage   *Stage
+}
+
+func because(outcome Outcome, stage *Stage) judgement {
+	return judgement{outcome, stage.Describe(), stage}
+}
+
+func (a *Attempt) decide() {
+	judge := judgeEpisodes
 	if a.WithoutEpisode() {
-		return judgeStatuses(a.Stages)
+		judge = judgeStatuses
 	}
-	return judgeEpisodes(a.Stages)
+	found := judge(a.Stages)
+	a.Outcome, a.Reason, a.Decider = found.outcome, found.reason, found.stage
 }
 
 // WithoutEpisode says that the attempt reached its end and that its plan has no episode.
@@ -39,48 +51,49 @@ func (a Attempt) WithoutEpisode() bool {
 	return ended && !slices.ContainsFunc(a.Stages, Stage.IsEpisode)
 }
 
-func judgeStatuses(stages []Stage) (Outcome, string) {
-	for _, stage := range stages {
+func judgeStatuses(stages []Stage) judgement {
+	for i, stage := range stages {
 		switch {
 		case stage.Status == runlog.Failed:
-			return NotPassed, stage.Describe()
+			return because(NotPassed, &stages[i])
 		case stage.Status == runlog.NotRun && !stage.Always:
-			return NotMeasured, stage.Describe()
+			return because(NotMeasured, &stages[i])
 		}
 	}
-	return Passed, ""
+	return judgement{outcome: Passed}
 }
 
 // judgeEpisodes reads stages in the order in which they ran. One no decides it; a pass needs a yes from every checker.
-func judgeEpisodes(stages []Stage) (Outcome, string) {
+func judgeEpisodes(stages []Stage) judgement {
 	var (
-		played, checked bool   // an episode has ended; a checker has said yes since
-		stopped, broken bool   // the plan has stopped; a later verdict cannot be trusted
-		missing, cause  string // the first verdict that is missing; what stopped the plan
+		played, checked  bool   // an episode has ended; a checker has said yes since
+		broken           bool   // a later verdict cannot be trusted
+		missing, stopper *Stage // why the first missing verdict is missing; what stopped the plan
 	)
-	for _, stage := range stages {
+	for i := range stages {
+		stage := &stages[i]
 		switch {
-		case stage.Status == runlog.Skipped && !stopped && !stage.CutOff && !stage.Unmet:
+		case stage.Status == runlog.Skipped && stopper == nil && !stage.CutOff && !stage.Unmet:
 			// Its `if` was false, so it is no part of this job.
 		case stage.IsEpisode():
-			if stopped {
-				return NotMeasured, cause
+			if stopper != nil {
+				return because(NotMeasured, stopper)
 			}
 			counts := stage.Ending().Counts()
 			if counts == episode.NotMeasured {
-				return NotMeasured, stage.Describe()
+				return because(NotMeasured, stage)
 			}
 			// Failing its own `expect` is a result too, or it could be run again until it passed.
 			if counts == episode.NotPassed || stage.Status == runlog.Failed {
-				return NotPassed, stage.Describe()
+				return because(NotPassed, stage)
 			}
 			played, checked = true, false
 		case played && stage.IsChecker():
 			switch {
 			case broken || !stage.GaveVerdict():
-				missing = cmp.Or(missing, cause, stage.Describe())
+				missing = cmp.Or(missing, stopper, stage)
 			case !stage.Checker.Passed:
-				return NotPassed, stage.ID + " said no"
+				return judgement{NotPassed, stage.ID + " said no", stage}
 			default:
 				checked = true
 			}
@@ -88,14 +101,37 @@ func judgeEpisodes(stages []Stage) (Outcome, string) {
 			broken = broken || stage.Status == runlog.Error
 		}
 		if stage.Status.Stops() {
-			stopped, cause = true, cmp.Or(cause, stage.Describe())
+			stopper = cmp.Or(stopper, stage)
 		}
 	}
-	switch {
+	switch cause := cmp.Or(missing, stopper); {
+	case played && checked && missing == nil:
+		return judgement{outcome: Passed}
+	case cause != nil:
+		return because(NotMeasured, cause)
 	case !played:
-		return NotMeasured, cmp.Or(cause, "no episode ran")
-	case missing != "" || !checked:
-		return NotMeasured, cmp.Or(missing, cause, "no checker judged the episode")
+		return judgement{outcome: NotMeasured, reason: "no episode ran"}
 	}
-	return Passed, ""
+	return judgement{outcome: NotMeasured, reason: "no checker judged the episode"}
+}
+
+// Score is the lowest that a checker gave, as a pass needs every checker's yes. It is nil if there is no result,
+// and 0 if no checker could have changed the result.
+func (a Attempt) Score() *float64 {
+	switch {
+	case a.Outcome == NotMeasured:
+		return nil
+	case a.Outcome == NotPassed && !a.Decider.IsChecker():
+		return new(0.0)
+	}
+	score, played := 1.0, false
+	for _, stage := range a.Stages {
+		if stage.Status == runlog.Error && !stage.IsChecker() {
+			break // it voids the verdicts after it
+		}
+		if played = played || stage.Ending() != ""; played && stage.GaveVerdict() {
+			score = min(score, stage.Checker.Score)
+		}
+	}
+	return &score
 }

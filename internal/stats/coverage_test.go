@@ -165,7 +165,7 @@ func TestLosingFailuresMakesNoDifference(t *testing.T) {
 		if got.Interval.Verdict(0.05) == Different {
 			naive++
 		}
-		if got.Verdict == Different {
+		if got.Verdict(0.05) == Different {
 			guarded++
 		}
 	}

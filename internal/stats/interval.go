@@ -1,5 +1,5 @@
-// Package stats estimates pass rates and their paired differences, with the task as the unit:
-// however often a task is repeated or varied, it gives one score. Start at tally.go.
+// Package stats estimates pass rates, mean scores and their paired differences, with the task as the unit:
+// however often a task is repeated or varied, it gives one score. Start at task.go.
 package stats
 
 import (

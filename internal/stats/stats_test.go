@@ -6,6 +6,25 @@ import (
 	"testing"
 )
 
+// Tally is the repeats of a variant, as the tests write them.
+type Tally struct{ Passed, NotPassed, NotMeasured int }
+
+func (t Tally) Jobs() int { return t.Passed + t.NotPassed + t.NotMeasured }
+
+func (t Tally) repeats() (r Repeats) {
+	for i := range t.Jobs() {
+		switch {
+		case i < t.Passed:
+			r.Add(1)
+		case i < t.Passed+t.NotPassed:
+			r.Add(0)
+		default:
+			r.AddUnmeasured()
+		}
+	}
+	return r
+}
+
 var (
 	pass    = Tally{Passed: 1}
 	fail    = Tally{NotPassed: 1}
@@ -122,7 +141,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		baseline, arm := table(c.cells[0], c.cells[1], c.cells[2], c.cells[3])
 		baseline, arm = append(baseline, times(c.lost, pass)...), append(arm, times(c.lost, missing)...)
-		if got := compare(baseline, arm, c.comparisons); got.Verdict != c.want {
+		if got := compare(baseline, arm, c.comparisons); got.Verdict(0.05) != c.want {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
 	}
@@ -132,12 +151,12 @@ func TestVerdicts(t *testing.T) {
 func rateOf(tasks []Tally) Rate { return Estimate(varied(tasks, 1)) }
 
 func compare(baseline, arm []Tally, comparisons int) Difference {
-	return Compare(varied(baseline, 1), varied(arm, 1), 0.05, comparisons)
+	return Compare(varied(baseline, 1), varied(arm, 1), comparisons)
 }
 
 func varied(tallies []Tally, variants int) (tasks []Task) {
 	for _, tally := range tallies {
-		tasks = append(tasks, times(variants, tally))
+		tasks = append(tasks, slices.Repeat(Task{tally.repeats()}, variants))
 	}
 	return tasks
 }
@@ -147,15 +166,33 @@ func TestVariantsThatAgreeNarrowNothing(t *testing.T) {
 	if once, often := rateOf(arm), Estimate(varied(arm, 9)); once.Interval != often.Interval || often.Tasks != 4 {
 		t.Errorf("%+v became %+v", once, often)
 	}
-	if once, often := compare(baseline, arm, 1), Compare(varied(baseline, 9), varied(arm, 9), 0.05, 1); once.Interval != often.Interval {
+	if once, often := compare(baseline, arm, 1), Compare(varied(baseline, 9), varied(arm, 9), 1); once.Interval != often.Interval {
 		t.Errorf("%+v became %+v", once, often)
 	}
 }
 
 // The arms are the same, and the second variant is the hard one. Losing it on one arm must not favour that arm.
 func TestArmsArePairedByVariant(t *testing.T) {
-	got := Compare([]Task{{pass, fail}}, []Task{{pass, missing}}, 0.05, 1)
+	got := Compare([]Task{{pass.repeats(), fail.repeats()}}, []Task{{pass.repeats(), missing.repeats()}}, 1)
 	if got.Tasks != 1 || *got.Difference != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWhatThePlanExcludedIsNotUnknown(t *testing.T) {
+	baseline, arm := []Tally{pass, fail, pass}, []Tally{pass, pass, {}}
+	if got := rateOf(arm); got.Tasks != 2 || got.WorstCase != 1 {
+		t.Errorf("got %+v", got)
+	}
+	got := compare(baseline, arm, 1)
+	if got.Tasks != 2 || *got.BaselineMean != 0.5 || *got.ArmMean != 1 || got.WithUnmeasured != got.Interval {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSteadinessCountsOnlyTasksWithEveryRepeat(t *testing.T) {
+	got := SteadinessOf(varied([]Tally{{3, 0, 0}, {1, 2, 0}, {2, 1, 0}, {0, 3, 0}, {1, 0, 2}}, 1))
+	if got.Tasks != 4 || *got.Always != 0.25 || *got.AtLeastOnce != 0.75 {
 		t.Errorf("got %+v", got)
 	}
 }

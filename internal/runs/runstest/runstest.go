@@ -38,7 +38,8 @@ func Ended(status runlog.Status, ending string) runlog.Result {
 
 // Checker is the result of a checker-hook.
 func Checker(status runlog.Status, passed bool) runlog.Result {
-	return Stage("checker", builtin.CheckerStage, status, "passed", fmt.Sprint(passed))
+	return Stage("checker", builtin.CheckerStage, status, "passed", fmt.Sprint(passed),
+		"score", fmt.Sprint(builtin.ScoreOf(passed)))
 }
 
 // The usual results of an episode and its checker.
