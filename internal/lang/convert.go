@@ -104,6 +104,8 @@ func mismatch(field Field, t reflect.Type, got string) error {
 	case field.IsHandle():
 		want = "the " + field.TypeName()
 		remedy = "; pass an earlier stage's output, as in ${{ stages.ID." + field.Name + " }}"
+	case got == "text" && (t.Kind() == reflect.Int || t.Kind() == reflect.Float64):
+		remedy = "; convert it with int() or float(), since a table's cells are text"
 	case t == addressType:
 		want = "a URL or a port"
 	case t == programType:

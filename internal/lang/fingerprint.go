@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/lang/formula"
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/source"
 )
@@ -60,7 +61,7 @@ func (p *Plan) writeParams(w io.Writer, params map[string]*param) {
 }
 
 func (p *Plan) writeParam(w io.Writer, name string, param *param) {
-	value := param.value
+	value := formula.Bare(param.value)
 	if path, _ := value.(string); param.typ == pathType && path != "" {
 		value, _ = filepath.Rel(p.Dir, path) // both are absolute
 	}

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -79,14 +80,22 @@ func clash(key, name string, values []any, earlier, later int) string {
 			"so their jobs would have one key; give each its own, and use `repeat` to run one twice",
 			earlier+1, later+1, key, name)
 	}
+	one, other := values[earlier].(map[string]any), values[later].(map[string]any)
+	fields := b.NamedBy
+	if fields == nil && other["id"] != nil {
+		fields = []string{"id"}
+	} else if fields == nil {
+		fields = []string{"name"}
+	}
+	const adding = "give each its own id, or add the %s to it: load(PATTERN, {id: ['_%[1]s', '%s']})"
 	remedy := "give each its own id, or name another field, as in load(PATTERN, {id: 'FIELD'})"
-	switch folder := func(i int) any { return values[i].(map[string]any)["_folder"] }; {
-	case a.String() == b.String() && a.Name == b.Name && fmt.Sprint(values[earlier]) == fmt.Sprint(values[later]):
+	switch {
+	case a.File == b.File && reflect.DeepEqual(formula.Bare(one), formula.Bare(other)):
 		remedy = "list it once, and use `repeat` to run it twice"
-	case fmt.Sprint(folder(earlier)) != fmt.Sprint(folder(later)):
-		remedy = "give each its own id, or add the folder to it: load(PATTERN, {id: ['_folder', 'id']})"
+	case !reflect.DeepEqual(one["_folder"], other["_folder"]):
+		remedy = fmt.Sprintf(adding, "folder", strings.Join(fields, "', '"))
 	case a.File != b.File:
-		remedy = "give each its own id, or add the file to it: load(PATTERN, {id: ['_file', 'id']})"
+		remedy = fmt.Sprintf(adding, "file", strings.Join(fields, "', '"))
 	}
 	return fmt.Sprintf("the records at %s and %s are both named %q, so their jobs would have one key; %s",
 		a, b, name, remedy)

@@ -147,7 +147,7 @@ func (c *compiler) setParam(at source.Pos, name string, t reflect.Type, text str
 		for _, item := range parsed.Items {
 			c.keepsDigits(at, item)
 		}
-		node = source.Computed(parsed.Plain(), at)
+		node = source.Computed(parsed.Whole(), at)
 	}
 	return c.convert(c.plan.recording.WorkDir, "--set "+name, t, node)
 }
@@ -155,7 +155,15 @@ func (c *compiler) setParam(at source.Pos, name string, t reflect.Type, text str
 func (c *compiler) convert(dir, name string, t reflect.Type, node *source.Node) any {
 	value, problems := convert(dir, name, t, node)
 	c.problems = append(c.problems, problems...)
-	return value
+	return asGiven(value, node)
+}
+
+// asGiven puts back, in a param's converted value, the spelling of its numbers and the origin of its records.
+func asGiven(value any, node *source.Node) any {
+	if value != nil && node.Kind != source.Scalar {
+		return node.Whole()
+	}
+	return source.Spell(value, textOf(node))
 }
 
 // convert gives a node without expressions as the plain value of a param type, or nil.

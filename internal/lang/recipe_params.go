@@ -112,10 +112,8 @@ func (b *binder) paramValue(name string, p *param) any {
 	value, problems := convert(b.dir, name, p.typ, node)
 	if b.problems = append(b.problems, problems...); b.incomplete || len(b.problems) > 0 {
 		return pending{}
-	} else if node.Kind != source.Scalar {
-		return node.Whole()
 	}
-	return value
+	return asGiven(value, node)
 }
 
 // countValues counts the values in plain data, and stops once there are more than most.

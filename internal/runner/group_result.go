@@ -23,8 +23,7 @@ func (g *groupRun) result(ctx context.Context, slots []*lang.Slot) runlog.Result
 		}
 		total++
 	}
-	passed := fmt.Sprintf("%d of %s passed", counts[runlog.Passed], plain.Count(total, "job"))
-	result := resultOf(g.step, runlog.Passed, passed)
+	result := resultOf(g.step, runlog.Passed, g.describePassed(counts[runlog.Passed], total))
 	for _, status := range []runlog.Status{runlog.Failed, runlog.Error, runlog.Interrupted} {
 		if counts[status] > 0 {
 			ended := strings.Replace(string(status), "error", "in error", 1)

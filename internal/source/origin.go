@@ -11,9 +11,10 @@ type Origin struct {
 	// File is relative to the plan's folder.
 	File string
 	Line int
-	// Name is what keys the record's jobs, if that is not its own id or name.
-	Name  string
-	added []string
+	// Name is what keys the record's jobs, if that is not its own id or name. It joins the fields NamedBy.
+	Name    string
+	NamedBy []string
+	added   []string
 }
 
 // originKey is not UTF-8, so no file can have a field of that name.

@@ -56,6 +56,7 @@ func (d *display) summary(outcome plan.Outcome) (lines [][2]string) {
 	if d.plan.Forecast.Jobs > 0 && d.plan.Forecast.Calls > 0 {
 		add("note", "a job can pass although its checker says no; the report has the pass rates")
 	}
+	lines = append(lines, mockLines(outcome.Run)...)
 	for _, text := range leftOut(outcome.Run) {
 		add("not_run", "%s", text)
 	}

@@ -60,7 +60,7 @@ func TestOSWorldTasksDryRunUnchanged(t *testing.T) {
 	w.write("plan.yaml", osworldPlan)
 	w.write("harness", "#!/bin/sh\ntouch ran\n")
 	output := w.cuaplan(0, "run", "plan.yaml", "--dry-run", "--out", "run", "--set", "tasks="+tasks)
-	if !strings.Contains(output, "282 of 282 jobs passed") || !strings.Contains(output, "checker_hook, 282 times") {
+	if !strings.Contains(output, "282 of 282 jobs ran through") || !strings.Contains(output, "checker_hook, 282 times") {
 		t.Error(output)
 	}
 	if _, err := os.Stat(filepath.Join(w.dir, "ran")); err == nil {

@@ -118,8 +118,10 @@ func (f *Files) recordsOf(path string) (records, error) {
 	case ".json":
 	case ".jsonl", ".ndjson":
 		parse = f.values.recordsOfLines
-	case ".csv", ".tsv":
-		parse = f.values.recordsOfTable
+	case ".csv":
+		parse = func(data []byte) (records, error) { return f.values.recordsOfTable(data, ",") }
+	case ".tsv":
+		parse = func(data []byte) (records, error) { return f.values.recordsOfTable(data, "\t") }
 	case ".yaml", ".yml":
 		parse, limit, checkText = f.values.recordsOfYAML, source.MaxBytes, func([]byte) error { return nil }
 	case ".xlsx", ".xls", ".ods", ".numbers":
@@ -131,8 +133,6 @@ func (f *Files) recordsOf(path string) (records, error) {
 	data, err := f.content(path, limit)
 	if err != nil {
 		return records{}, err
-	} else if len(bytes.TrimSpace(data)) == 0 {
-		return records{}, errors.New("the file is empty")
 	} else if err := checkText(data); err != nil {
 		return records{}, err
 	}
@@ -149,7 +149,9 @@ func (f *Files) content(path string, limit int64) ([]byte, error) {
 		return nil, errTooManyBytes
 	}
 	data, err := f.folder.Read(path, limit)
-	if err != nil || f.digests[path] != "" {
+	if err == nil && len(bytes.Trim(data, "\ufeff \t\r\n")) == 0 {
+		return nil, errors.New("the file is empty")
+	} else if err != nil || f.digests[path] != "" {
 		return data, err
 	}
 	if f.bytes += len(data); f.bytes > maxLoadedBytes {

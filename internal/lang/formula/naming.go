@@ -58,6 +58,7 @@ func markRecords(found records, path string, idFields []string) error {
 		if origin.Name, err = joinID(record, fields); err != nil && (idFields != nil || found.isTable) {
 			return fmt.Errorf("line %d: %w", origin.Line, err)
 		} else if err == nil {
+			origin.NamedBy = fields
 			source.Add(record, "id", origin.Name)
 		}
 	}

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/cuaplan/cuaplan/internal/source"
@@ -84,6 +82,9 @@ func (c *valueCount) recordsOfJSON(data []byte) (found records, err error) {
 }
 
 func (c *valueCount) recordsOfLines(data []byte) (found records, err error) {
+	if !bytes.Contains(data, []byte("\n")) {
+		data = []byte(source.Text(data)) // its lines may end in \r
+	}
 	number := 0
 	for line := range bytes.Lines(data) {
 		if number++; len(bytes.Trim(line, "\ufeff \t\r\n")) == 0 {
@@ -93,7 +94,7 @@ func (c *valueCount) recordsOfLines(data []byte) (found records, err error) {
 		if errors.Is(err, errTooManyValues) {
 			return found, err
 		} else if err != nil {
-			return found, fmt.Errorf("%w; in JSON Lines, each line is one whole record", err)
+			return found, fmt.Errorf("%w; in JSON Lines, each line is one whole record, and a list goes in a .json file", err)
 		} else if err := found.add(value, number); err != nil {
 			return found, err
 		}
@@ -121,38 +122,4 @@ func (c *valueCount) recordsOfYAML(data []byte) (found records, err error) {
 		found.lines = append(found.lines, item.Line)
 	}
 	return found, err
-}
-
-// DecodeJSON reads one JSON value as plain data. Whole numbers stay whole.
-func DecodeJSON(data []byte) (any, error) {
-	value, err := new(valueCount).decode(data, 1, func(*jsontext.Decoder) {})
-	return Bare(value), err
-}
-
-// decode reads a JSON value that starts on firstLine of its file. It calls before ahead of every value in it.
-func (c *valueCount) decode(data []byte, firstLine int, before func(*jsontext.Decoder)) (any, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	numbers := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *any) error {
-		if err := c.add(1); err != nil {
-			return err
-		} else if before(decoder); decoder.PeekKind() != '0' {
-			return errors.ErrUnsupported
-		}
-		raw, err := decoder.ReadValue()
-		text := string(raw)
-		*value = source.Spell(source.Number(text), text)
-		return err
-	})
-	var value any
-	err := json.Unmarshal(data, &value, json.WithUnmarshalers(numbers))
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		line := firstLine + bytes.Count(data[:min(int(syntax.ByteOffset), len(data))], []byte("\n"))
-		if errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, fmt.Errorf("line %d: the JSON ends too early", line)
-		}
-		return nil, fmt.Errorf("line %d is not valid JSON: %w", line, syntax.Err)
-	} else if errors.Is(err, errTooManyValues) {
-		return nil, errTooManyValues
-	}
-	return value, err
 }
