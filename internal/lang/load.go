@@ -13,6 +13,9 @@ import (
 // maxStages bounds the stages of a plan, those of its groups and recipes included.
 const maxStages = 5000
 
+// MaxPlanBytes bounds the file of a plan or a recipe.
+const MaxPlanBytes = source.MaxBytes
+
 var planKeys = []string{"name", "description", "params", "stages"}
 
 // compiler turns a plan's tree into steps.
@@ -30,7 +33,7 @@ type compiler struct {
 // Load reads a plan, gives it the values of --set, and checks all of it that can be checked without
 // running it. Its error is always Problems.
 func Load(path string, stages Signatures, set map[string]string) (*Plan, error) {
-	text, err := record.ReadLimited(path, source.MaxBytes)
+	text, err := record.ReadLimited(path, MaxPlanBytes)
 	dir := filepath.Dir(path)
 	if err == nil {
 		dir, err = filepath.Abs(dir)

@@ -119,7 +119,7 @@ func (c *compiler) openRecipe(use *Step) (*recipe, *source.Node) {
 	} else if c.oversize || !c.mayNest(r) {
 		return nil, nil
 	}
-	text, err := c.plan.folder.Read(r.path, source.MaxBytes)
+	text, err := c.plan.folder.Read(r.path, MaxPlanBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		c.report(uses.Pos, "there is no recipe %s; its path is relative to the file that uses it", uses.Text)
 		return nil, nil
@@ -129,8 +129,8 @@ func (c *compiler) openRecipe(use *Step) (*recipe, *source.Node) {
 	}
 	if c.recipeBytes += len(text); c.recipeBytes > maxRecipeBytes {
 		c.oversize = true
-		c.report(uses.Pos, "with this one the plan's recipes pass the limit of %d MiB; put the data in a file to load()",
-			maxRecipeBytes>>20)
+		c.report(uses.Pos, "with this one the plan's recipes pass the limit of %d MiB; "+
+			"put the data in a file to load()", maxRecipeBytes>>20)
 		return nil, nil
 	}
 	parsed := source.NewFile(absolutePath(filepath.Dir(uses.File.Name), uses.Text), text)

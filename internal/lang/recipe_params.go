@@ -45,7 +45,9 @@ func (c *compiler) recipeParams(r *recipe, declared *source.Node, at *surroundin
 
 func (c *compiler) givenValue(node *source.Node, outer *surroundings) *givenValue {
 	use, at := outer.own, *outer
-	at.own = &Step{ID: use.ID, Dir: use.Dir, node: use.node, recipe: use.recipe, templates: map[*source.Node]*template{}}
+	at.own = &Step{
+		ID: use.ID, Dir: use.Dir, node: use.node, recipe: use.recipe, templates: map[*source.Node]*template{},
+	}
 	pinned := at
 	at.loose = true
 	c.templates(node, &at)
@@ -133,7 +135,7 @@ func countValues(value any, most int) int {
 	return count
 }
 
-// checkParams evaluates the params of each recipe that starts at the step, so that one which is not read is checked too.
+// checkParams evaluates the params of each recipe that starts at the step, so that unread ones are checked too.
 func (r *rehearsal) checkParams(s *Step, in *Scope) {
 	for _, used := range s.recipes() {
 		if used.first != s {

@@ -84,7 +84,8 @@ func sharedKeys(properties map[string]*schema) map[string]*schema {
 }
 
 func (r Signatures) stageSchema() *schema {
-	recipe := &schema{Type: []string{"string"}, Pattern: `\.ya?ml$`, Description: "A recipe's file, relative to this one."}
+	recipe := &schema{Type: []string{"string"}, Pattern: `\.ya?ml$`,
+		Description: "A recipe's file, relative to this one."}
 	uses := &schema{AnyOf: []*schema{recipe}}
 	stage := object([]string{"uses"}, sharedKeys(map[string]*schema{
 		"uses": uses,

@@ -9,7 +9,6 @@ import (
 	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/runs"
-	"github.com/cuaplan/cuaplan/internal/source"
 )
 
 // maxChangesShown keeps a folder of changed tasks from filling the screen.
@@ -29,7 +28,7 @@ func (r *runner) refuseChanged(earlier *runs.Folder) error {
 }
 
 func (r *runner) changesSince(earlier *runs.Folder) []string {
-	text, err := record.ReadLimited(earlier.Path(runlog.CopyFile), source.MaxBytes)
+	text, err := record.ReadLimited(earlier.Path(runlog.CopyFile), lang.MaxPlanBytes)
 	if err != nil {
 		return nil
 	}

@@ -23,7 +23,8 @@ func TestTheLabsExperimentsAreShortAndWork(t *testing.T) {
 			t.Parallel()
 			w, plan := newWorkspace(t), "plans/lab/"+name+".yaml"
 			w.cuaplan(0, "init")
-			if text, err := os.ReadFile(filepath.Join(w.dir, plan)); err != nil || strings.Count(string(text), "\n") > 25 {
+			text, err := os.ReadFile(filepath.Join(w.dir, plan))
+			if err != nil || strings.Count(string(text), "\n") > 25 {
 				t.Errorf("the plan is longer than 25 lines, or unreadable: %v", err)
 			}
 			w.cuaplan(0, "check", plan)
@@ -42,8 +43,10 @@ func TestTheLabsExperimentsAreShortAndWork(t *testing.T) {
 			}
 			found, err := w.command("find", "run", "-name", "preflight.json").Output()
 			preflights := strings.Count(string(found), "\n")
-			if err != nil || !slices.Equal(arms, want.arms) || len(contracts) != want.contracts || preflights != want.contracts {
-				t.Errorf("arms %q, %d contracts, %d preflights (%v); want %+v", arms, len(contracts), preflights, err, want)
+			oneEach := len(contracts) == want.contracts && preflights == want.contracts
+			if err != nil || !slices.Equal(arms, want.arms) || !oneEach {
+				t.Errorf("arms %q, %d contracts, %d preflights (%v); want %+v",
+					arms, len(contracts), preflights, err, want)
 			}
 		})
 	}
