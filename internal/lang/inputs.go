@@ -102,7 +102,8 @@ func (d Declared) Read(data []byte) (Extra, error) {
 		}
 		value, problems := convert(d.dir, name, d.types[name], source.Computed(object[name], source.Pos{}))
 		if len(problems) > 0 {
-			return nil, fmt.Errorf("the output's %s is not of its declared type %s", name, plain.Private(problems[0].Message))
+			return nil, fmt.Errorf("the output's %s is not of its declared type %s",
+				name, plain.Private(problems[0].Message))
 		}
 		extra[name] = value
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
@@ -79,7 +80,8 @@ func (j *Job) replays(link linker) ([]replay, error) {
 			next.Reason = j.Reason
 		}
 		for _, stage := range label.attempt.Stages {
-			next.Stages = append(next.Stages, runlog.Result{ID: stage.ID, Status: stage.Status, Message: stage.Message})
+			message := cmp.Or(stage.Detail, stage.Message) // the page is private
+			next.Stages = append(next.Stages, runlog.Result{ID: stage.ID, Status: stage.Status, Message: message})
 		}
 		if j.hasJournal(label) {
 			var err error

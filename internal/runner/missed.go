@@ -17,7 +17,8 @@ type MissedStage struct {
 // Missed lists such stages before this one. That of an earlier group counts only with handles from outside the group.
 func (c *Call) Missed() (missed []MissedStage) {
 	add := func(s *lang.Step, result runlog.Result, within []*lang.Step) {
-		if s.Stage != nil && (result.Status == runlog.NotRun || result.Status == runlog.Skipped && !result.SkippedByIf()) {
+		passedOver := result.Status == runlog.Skipped && !result.SkippedByIf()
+		if s.Stage != nil && (passedOver || result.Status == runlog.NotRun) {
 			result.ID, result.Uses = s.ID, s.Stage.Name
 			missed = append(missed, MissedStage{result, s.WouldTake(within)})
 		}

@@ -54,7 +54,7 @@ func (f *Folder) Jobs() ([]Job, error) {
 		for _, listed := range group.Jobs {
 			job := Job{Job: listed, Group: group.ID}
 			for _, recorded := range listed.Attempts {
-				attempt, err := ReadAttempt(recorded)
+				attempt, err := ReadAttempt(f.withPublicMessages(recorded))
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", f.Path(recorded.Dir), err)
 				}
@@ -82,7 +82,7 @@ func (f *Folder) Ungrouped() (*Job, error) {
 	if job.Group == "" {
 		return nil, nil
 	}
-	attempt, err := ReadAttempt(recorded)
+	attempt, err := ReadAttempt(f.withPublicMessages(recorded))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Dir, err)
 	}

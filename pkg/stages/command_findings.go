@@ -120,7 +120,8 @@ func (f printedFinding) rowAmong(rows []givenRow) (givenRow, error) {
 	case len(meant) == 0:
 		return givenRow{}, errors.New("has an id that no row on its stdin has " + plain.Private(plain.Short(f.ID, 80)))
 	case len(meant) > 1:
-		return givenRow{}, fmt.Errorf(`has the id of several rows; add "table", such as %q, and check one bundle at a time`,
+		return givenRow{}, fmt.Errorf(
+			`has the id of several rows; add "table", such as %q, and check one bundle at a time`,
 			meant[0].table.HandleName())
 	}
 	return meant[0], nil
