@@ -18,10 +18,10 @@ type answer struct {
 	Score   float64 `json:"score"`
 	Where   string  `json:"where"`
 	// Command is as the plan wrote it, since a param's value may be a secret.
-	Command    []string `json:"command"`
-	PassesWhen string   `json:"passes_when"`
-	ExitCode   int      `json:"exit_code"`
-	Evidence   string   `json:"evidence"`
+	Command    string `json:"command"`
+	PassesWhen string `json:"passes_when"`
+	ExitCode   int    `json:"exit_code"`
+	Evidence   string `json:"evidence"`
 }
 
 func (s *Shard) readAnswers(attempt runs.Attempt, episodeID string) ([]answer, error) {
@@ -36,7 +36,8 @@ func (s *Shard) readAnswers(attempt runs.Attempt, episodeID string) ([]answer, e
 		}
 		if verdict.EpisodeID == episodeID {
 			answers = append(answers, answer{
-				Checker: stage.ID, Passed: verdict.Passed, Score: verdict.Score, Where: verdict.Where,
+				Checker: stage.ID, Command: stage.Command,
+				Passed: verdict.Passed, Score: verdict.Score, Where: verdict.Where,
 				PassesWhen: verdict.PassesWhen, ExitCode: verdict.ExitCode, Evidence: s.wholeEvidence(stage, verdict),
 			})
 		}

@@ -52,12 +52,11 @@ function claimsOf({ ending, final_text: finalText, answers }) {
 
 function answerOf(answer) {
   const code = (text) => html("code", {}, text);
-  const quoted = (word) => (/^[\w./:=+@%,-]+$/.test(word) ? word : JSON.stringify(word));
   return html("div", { class: answer.passed ? "answer passed" : "answer not_passed" },
     html("h4", {}, "The checker's answer ", code(answer.checker)),
     html("p", {}, html("b", {}, answer.passed ? "Yes" : "No"), ` · score ${answer.score}`),
     html("dl", {},
-      answer.command.length > 0 && fact(`On the ${answer.where}`, code(answer.command.map(quoted).join(" "))),
+      answer.command && fact(`On the ${answer.where}`, code(answer.command)),
       fact("Passes when", answer.passes_when ? code(answer.passes_when) : "the command says so"),
       fact("Exit status", String(answer.exit_code)),
       fact("Evidence", answer.evidence.trim() ? html("pre", {}, answer.evidence.trimEnd()) : "none")));
