@@ -29,14 +29,3 @@ func (r Record) LastScreenshot() string {
 	}
 	return imageName(r.Screenshots-1, originalPNG)
 }
-
-// ReadSetup reads only the first entry of the journal in dir. The setup is zero if the episode never started.
-func ReadSetup(dir string) (Setup, error) {
-	for e, err := range record.Entries[entry](filepath.Join(dir, JournalFile)) {
-		if err != nil || e.Start == nil {
-			return Setup{}, err
-		}
-		return *e.Start, nil
-	}
-	return Setup{}, nil
-}

@@ -24,14 +24,14 @@ type page struct {
 	// ScriptHash lets the page's policy allow its own inline script and no other.
 	ScriptHash  string
 	MockWarning string
-	// Version is empty unless the page is served, and then changes when the page does.
-	Version string
+	// Served is nil for a page that is saved.
+	Served *served
 }
 
 // scripts share one scope. Each may use at once what those before it declare.
 var scripts = []string{
-	"dom.js", "load.js", "address.js", "marks.js", "pane.js", "step.js", "steplist.js", "viewer.js",
-	"filter.js",
+	"dom.js", "morph.js", "load.js", "address.js", "marks.js", "pane.js", "step.js", "steplist.js", "viewer.js",
+	"filter.js", "live.js",
 }
 
 // writePage writes the page last, so that it never points at a file that is not there.
@@ -39,14 +39,14 @@ func writePage(ctx context.Context, report Report, outDir string) error {
 	if err := writeJobs(ctx, report, outDir); err != nil {
 		return fmt.Errorf("the report in %s is unfinished; remove it before you try again: %w", outDir, err)
 	}
-	html, err := render(report, "")
+	html, err := render(report, nil)
 	if err != nil {
 		return err
 	}
 	return record.WriteFile(filepath.Join(outDir, PageFile), html)
 }
 
-func render(report Report, version string) ([]byte, error) {
+func render(report Report, served *served) ([]byte, error) {
 	layout, err := template.New("page.html").Funcs(templateFuncs).ParseFS(web, "web/*.html")
 	if err != nil {
 		return nil, err
@@ -55,9 +55,9 @@ func render(report Report, version string) ([]byte, error) {
 	hash := sha256.Sum256([]byte(script))
 	var html bytes.Buffer
 	err = layout.Execute(&html, page{
-		Report: report, Style: template.CSS(embedded("page.css", "overview.css", "grid.css", "viewer.css")),
+		Report: report, Style: template.CSS(embedded("page.css", "overview.css", "grid.css", "viewer.css", "live.css")),
 		Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]), MockWarning: mockWarning,
-		Version: version,
+		Served: served,
 	})
 	return html.Bytes(), err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
@@ -21,6 +22,7 @@ type played struct {
 	Screen      contract.Screen `json:"screen"`
 	ModelScreen contract.Screen `json:"model_screen"`
 	episode.Bill
+	Running bool         `json:"running"`
 	Seconds float64      `json:"seconds"`
 	Steps   []playedStep `json:"steps"`
 	// Last is the newest screenshot.
@@ -60,6 +62,7 @@ func (s *Shard) readEpisode(stage runs.Stage, attempt runs.Attempt, link linker)
 		Dir: stage.Dir, Instruction: saved.Instruction, Ending: saved.Ending, FinalText: saved.FinalText,
 		Screen: saved.Contract.Screen, ModelScreen: saved.Contract.Seen(), Bill: saved.Bill,
 		Seconds: saved.EndedAt.Sub(saved.StartedAt).Seconds(), Steps: playedSteps(steps), Last: saved.LastScreenshot(),
+		Running: stage.Status == runlog.Running && saved.Ending == "",
 	}
 	for _, name := range p.screenshots() {
 		if *name == "" {

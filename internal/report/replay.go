@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/runlog"
@@ -42,7 +41,7 @@ func (j *Job) labels() []replayLabel {
 	}
 	var labels []replayLabel
 	for i, attempt := range j.attempts {
-		episodes := slices.DeleteFunc(slices.Clone(attempt.Stages), func(stage runs.Stage) bool { return !began(stage) })
+		episodes := attempt.Begun()
 		label := replayLabel{
 			Attempt: i + 1, Earlier: i < j.EarlierAttempts, Running: attempt.Status == runlog.Running,
 			Outcome: attempt.Outcome, JobOutcome: attempt.Outcome, Several: len(episodes) > 1, attempt: attempt,
@@ -51,19 +50,11 @@ func (j *Job) labels() []replayLabel {
 			labels = append(labels, label)
 		}
 		for _, stage := range episodes {
-			label.Stage, label.episode = stage.ID, stage
-			if label.Several {
-				label.Outcome = attempt.Of(stage).Outcome
-			}
+			label.Stage, label.episode, label.Outcome = stage.ID, stage, attempt.OutcomeOf(stage)
 			labels = append(labels, label)
 		}
 	}
 	return labels
-}
-
-// began says that a stage is an episode which has ended or is running.
-func began(stage runs.Stage) bool {
-	return stage.Ending() != "" || stage.IsEpisode() && stage.Status == runlog.Running
 }
 
 // hasJournal is false for a replay with no episode, and for an episode that has written nothing.

@@ -1,10 +1,24 @@
 package runs
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
 
-// Of is the attempt as it would be if the given episode were its only one: without the other episodes and
-// their checkers, and without the stages before it.
-func (a Attempt) Of(played Stage) Attempt {
+	"github.com/cuaplan/cuaplan/internal/runlog"
+)
+
+// Begun lists the episodes that have ended or are running.
+func (a Attempt) Begun() []Stage {
+	return slices.DeleteFunc(slices.Clone(a.Stages), func(stage Stage) bool {
+		return !stage.IsEpisode() || stage.Ending() == "" && stage.Status != runlog.Running
+	})
+}
+
+// OutcomeOf is how the attempt would count if the given episode were its only one.
+func (a Attempt) OutcomeOf(played Stage) Outcome {
+	if len(a.Begun()) == 1 {
+		return a.Outcome
+	}
 	own, latest, reached := Attempt{Attempt: a.Attempt}, "", false
 	for _, stage := range a.Stages {
 		if stage.IsEpisode() {
@@ -18,5 +32,5 @@ func (a Attempt) Of(played Stage) Attempt {
 		}
 	}
 	own.decide()
-	return own
+	return own.Outcome
 }

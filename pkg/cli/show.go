@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -15,15 +14,16 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
-	"github.com/cuaplan/cuaplan/internal/runlog"
-	"github.com/cuaplan/cuaplan/internal/runs"
 )
+
+const mockNotice = "MOCK: no real model took part"
 
 func showCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "show EPISODE_DIR",
-		Short: "Show an episode or a preflight step by step, or the exact bytes of one request",
-		Example: `  cuaplan show runs/first/episode
+		Use:   "show EPISODE_DIR|RUN_DIR",
+		Short: "Show an episode or a preflight step by step, or one request's exact bytes, or list a run's episodes",
+		Example: `  cuaplan show runs/first
+  cuaplan show runs/first/episode
   cuaplan show runs/first/episode --request 2 > request.json`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -31,11 +31,16 @@ func showCommand(app *app) *cobra.Command {
 	format := formatFlag(command, formatJSON)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		dir := args[0]
-		if err := requireEpisode(dir); err != nil {
+		if err := requireFolder(dir); err != nil {
 			return err
 		}
-		if command.Flags().Changed("request") {
+		switch wantsRequest := command.Flags().Changed("request"); {
+		case wantsRequest && !isEpisode(dir):
+			return usageError{fmt.Errorf("--request needs an episode's folder, and %s is not one", dir)}
+		case wantsRequest:
 			return printRequest(app.stdout, dir, *number)
+		case !isEpisode(dir):
+			return showRun(app.stdout, dir, format.name == formatJSON)
 		}
 		history, err := episode.Replay(dir, nil)
 		if err != nil {
@@ -51,17 +56,6 @@ func showCommand(app *app) *cobra.Command {
 		return nil
 	}
 	return command
-}
-
-func requireEpisode(dir string) error {
-	if err := requireFolder(dir); err != nil {
-		return err
-	}
-	// A run has a journal too, of another kind.
-	if _, err := os.Stat(filepath.Join(dir, episode.JournalFile)); err != nil || runs.IsRun(dir) {
-		return usageError{fmt.Errorf("%s is not an episode's folder; name one such as RUN_DIR/episode or RUN_DIR/GROUP/JOB/1/episode, as listed in %s", dir, runlog.RunFile)}
-	}
-	return nil
 }
 
 func printRequest(w io.Writer, dir string, number int) error {
@@ -81,7 +75,7 @@ func printRequest(w io.Writer, dir string, number int) error {
 
 func printEpisode(w io.Writer, r episode.Record, steps []episode.Step) {
 	if r.Mock {
-		fmt.Fprintln(w, "MOCK: no real model took part")
+		fmt.Fprintln(w, mockNotice)
 	}
 	printField(w, "task", r.Instruction)
 	printField(w, "slot", r.Slot)
@@ -90,6 +84,7 @@ func printEpisode(w io.Writer, r episode.Record, steps []episode.Step) {
 		printStep(w, step)
 	}
 	fmt.Fprintln(w)
+	printField(w, "screenshot", r.LastScreenshot())
 	printField(w, "ending", cmp.Or(string(r.Ending), "none yet: the episode is still running, or was cut off and not resumed"))
 	printField(w, "", r.Message)
 	printField(w, "total", fmt.Sprintf("%s, %s, %s; model %.1fs, desktop %.1fs",
@@ -114,6 +109,10 @@ func printStep(w io.Writer, step episode.Step) {
 			printField(w, "  asked", act.Input)
 		}
 		printField(w, "  script", act.Script)
+		if act.Pointer != nil {
+			printField(w, "  pointer", fmt.Sprintf("(%d, %d)", act.Pointer.X, act.Pointer.Y))
+		}
+		printField(w, "  after", act.After)
 	}
 	for _, send := range step.Sends {
 		if send.Cause != "" {

@@ -1,4 +1,4 @@
-// Package browser clicks through the report of a dry run in headless Chromium.
+// Package browser clicks through the page, saved and served, in headless Chromium.
 package browser
 
 import (
@@ -52,7 +52,7 @@ func startBrowser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1400, 1000),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium will not start as root with its sandbox
 	)
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
@@ -75,6 +75,11 @@ type tab struct {
 
 func open(t *testing.T, browser context.Context, dir string) *tab {
 	t.Helper()
+	return openURL(t, browser, (&url.URL{Scheme: "file", Path: filepath.Join(dir, "report.html")}).String())
+}
+
+func openURL(t *testing.T, browser context.Context, address string) *tab {
+	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
@@ -90,7 +95,7 @@ func open(t *testing.T, browser context.Context, dir string) *tab {
 		}
 		return logged
 	}
-	page.do(chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.Join(dir, "report.html")}).String()))
+	page.do(chromedp.Navigate(address))
 	return page
 }
 

@@ -32,7 +32,7 @@ func addresses(page *tab) {
 	page.visit("#job=trial/wander.vm&job=trial/wander.oci/1&step=4&action=2")
 	page.want("location.hash", "#job=trial/wander.vm/1/episode&job=trial/wander.oci/1/episode&step=4&action=2")
 	page.do(chromedp.Reload())
-	page.wantText("#position", "Step 4 of 6 · action 2 of 2")
+	page.wantText(".step", "Step 4 of 6 · action 2 of 2")
 	for address, missing := range map[string]string{
 		"#job=trial/gone.vm":                            "no job trial/gone.vm",
 		"#job=trial/miss.vm&job=baseline:trial/miss.vm": "no job baseline:trial/miss.vm",

@@ -10,7 +10,8 @@ const folded = (text) => text.normalize("NFC").toLowerCase();
 function filterGrid(grid) {
   const [only, slice, cause, typed] = filterNames.map((name) => controlOf(grid, name)?.value ?? "");
   const words = folded(typed).match(/\S+/g) ?? [], marksSquares = Boolean(only || cause);
-  const matches = ({ dataset }) => (!only || dataset.is.split(" ").includes(only)) && (!cause || dataset.cause === cause);
+  const matches = ({ dataset }) =>
+    (!only || dataset.is.split(" ").includes(only)) && (!cause || dataset.cause === cause);
   const rows = grid.querySelector("tbody").children;
   let count = 0;
   for (const row of rows) {

@@ -28,6 +28,10 @@ async function loadJobs() {
   return jobsByName;
 }
 
+function forgetJobs() {
+  jobsByName = null;
+}
+
 function linkUp({ tasks }) {
   const jobs = new Map();
   for (const task of tasks) {

@@ -5,7 +5,7 @@ function drawAct({ action, mark, status }, label, screen) {
   const { region } = action;
   if (!mark && !region) return null;
   const shapes = region ? [svg("rect", boxOf(region))] : shapesOf(action, mark, unit);
-  const captionAt = region ? { x: region.left, y: region.top + unit } : mark.at;
+  const captionAt = region ? { x: region.left, y: region.top + unit / 2 } : mark.at;
   return svg("svg", { viewBox: `0 0 ${screen.width} ${screen.height}`, "aria-hidden": "true" },
     svg("g", { class: status === "executed" ? "sent" : "unsent" }, shapes, caption(label, captionAt, unit, screen)));
 }

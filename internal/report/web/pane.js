@@ -17,8 +17,8 @@ function titleOf({ job, attempt, earlier, several, stage }) {
   ].filter(Boolean).join(" · ");
 }
 
-// paneOf has the same four rows for every replay, so that two panes stay in line. goTo fills the screen and the step.
-function paneOf(replay, chooser, withInstruction) {
+// paneOf has the same four rows for every replay, so that two panes stay in line.
+function paneOf(replay, frame, chooser, withInstruction) {
   const { episode } = replay;
   const totals = episode && [counted(episode.steps.length, "step"), seconds(episode.seconds), "est. " + cost(episode)];
   return html("section", { class: "pane card" },
@@ -27,8 +27,8 @@ function paneOf(replay, chooser, withInstruction) {
       replay.several && !replay.running && quiet(`the whole job: ${spaced(replay.job_outcome)}`),
       totals && html("p", { class: "quiet sums" }, totals.join(" · ")),
       withInstruction && episode && html("p", { class: "words instruction" }, episode.instruction)),
-    html("div", { class: "picture" }),
-    html("div", { class: "step" }),
+    html("div", { class: "picture" }, frame.picture),
+    html("div", { class: "step" }, frame.step),
     html("div", { class: "result" }, troubleOf(replay), episode?.ending && claimsOf(episode), stagesOf(replay)));
 }
 

@@ -2,10 +2,11 @@
 // stepListOf has a button for each frame, with a line for each replay.
 function stepListOf(replays) {
   const frames = Math.max(...replays.map(frameCount)), parting = partingStep(replays);
+  const sides = replays.length > 1 ? ["left", "right"] : [""];
   return Array.from({ length: frames }, (_, i) => {
-    const lines = replays.map((replay) => lineOf(replay, i, replays.length > 1));
+    const lines = replays.map((replay, pane) => i < frameCount(replay) && lineOf(replay, i, sides[pane]));
     const isStep = replays.some(({ episode }) => episode?.steps[i]);
-    const button = html("button", { tabindex: -1, class: i === parting ? "parting" : "" },
+    const button = html("button", { tabindex: -1 },
       html("b", {}, isStep ? String(i + 1) : "End"),
       html("span", {}, i === parting && html("i", { class: "flag" }, "they part here"), lines));
     button.onclick = () => {
@@ -16,20 +17,19 @@ function stepListOf(replays) {
   });
 }
 
-function lineOf(replay, i, isPaired) {
-  const { episode } = replay, step = episode?.steps[i];
-  const line = (flags, text) => html("span", { class: isPaired ? "line paired" : "line" }, flags, text);
-  if (!step) return line([], html("span", { class: "quiet" }, i < frameCount(replay) ? "the last screenshot" : "–"));
+function lineOf({ episode }, i, side) {
+  const step = episode.steps[i];
+  const line = (flags, text) => html("span", { class: "line " + side }, flags, text);
+  if (!step) return line([], html("span", { class: "quiet" }, "the last screenshot"));
   const flags = flagsOf(episode, step).map(([kind, text]) => html("i", { class: "flag " + kind }, text));
   return line(flags, step.acts.map((act) => act.summary).join("; ") || step.words?.slice(0, 100));
 }
 
 function flagsOf(episode, step) {
   const has = (...statuses) => step.acts.some((act) => statuses.includes(act.status));
-  const isUnderWay = !episode.ending && step === episode.steps.at(-1);
   return [
     isAwaited(episode, step) && ["note", "calling"],
-    !isUnderWay && (!step.stop_reason || has("failed", "cut_off", "not_sent")) && ["bad", "error"],
+    !isUnderWay(episode, step) && (!step.stop_reason || has("failed", "cut_off", "not_sent")) && ["bad", "error"],
     has("blocked") && ["bad", "rejected"],
     stoppedEarly(step) && ["bad", spaced(step.stop_reason)],
     step.new_conversation && ["note", "new conversation"],
@@ -59,15 +59,20 @@ function isSameAct(a, b, screenA, screenB) {
   return isNear && isAlike && a.verdict === b.verdict;
 }
 
-// markStep moves the list's one tab stop to the step, and scrolls the list but not the page.
-function markStep(index, mayScroll) {
+// markStep moves the list's one tab stop to the step.
+function markStep(index) {
   const list = byId("steps"), current = list.children[index], hadFocus = list.contains(document.activeElement);
   for (const button of list.children) {
     button.setAttribute("aria-current", button === current);
     button.tabIndex = button === current ? 0 : -1;
   }
   if (hadFocus) current?.focus({ preventScroll: true });
-  if (!current || !mayScroll) return;
+}
+
+// revealStep scrolls the list, but not the page.
+function revealStep() {
+  const list = byId("steps"), current = list.querySelector("[aria-current=true]");
+  if (!current) return;
   const top = current.offsetTop - list.scrollTop;
   if (top < 0 || top + current.offsetHeight > list.clientHeight) list.scrollTop += top - list.clientHeight / 2;
 }

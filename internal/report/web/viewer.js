@@ -9,12 +9,11 @@ let routes = 0;
 
 const wantsEpisode = () => hasOneJob || address().has("job") || address().has("task");
 
-function route({ oldURL = "" } = {}) {
+function route() {
   const overview = byId("overview"), viewer = byId("viewer");
   const isEntering = wantsEpisode() && viewer.hidden, isLeaving = !wantsEpisode() && !viewer.hidden;
   if (isEntering) {
     cameFrom = { scroll: scrollY, link: document.activeElement };
-    byId("back").href = "#" + (oldURL.split("#")[1] ?? ""); // the overview's filters
     showNothing("");
   }
   [overview.hidden, viewer.hidden] = [wantsEpisode(), !wantsEpisode()];
@@ -26,15 +25,17 @@ function route({ oldURL = "" } = {}) {
   if (wantsEpisode()) openAddress();
 }
 
+const replaysOf = async (wanted) => Promise.all(replaysAt(wanted, await loadJobs()).map(loadSteps));
+
 // openAddress says when the address's step is not there, unless the reader did not ask for that step.
 async function openAddress({ isStepAsked = true } = {}) {
   const number = ++routes, wanted = address();
   try {
-    const replays = await Promise.all(replaysAt(wanted, await loadJobs()).map(loadSteps));
+    const replays = await replaysOf(wanted);
     if (number !== routes) return;
     const index = (name) => Math.max(parseInt(wanted.get(name)) || 1, 1) - 1;
-    show(replays);
-    goTo({ step: index("step"), action: index("action") });
+    show(replays, { step: index("step"), action: index("action") });
+    revealStep();
     const isMissing = isStepAsked && place.step < index("step");
     setText("missing", isMissing && `There is no step ${wanted.get("step")} here; this is the last.`);
   } catch (error) {
@@ -55,69 +56,65 @@ function choose(replays) {
   openAddress({ isStepAsked: false });
 }
 
-function show(replays) {
+const isShowingRunning = () => shown.some((replay) => replay.running);
+
+// refreshEpisode loads the shown replays again, and leaves the reader where they are.
+async function refreshEpisode() {
+  if (shown.length === 0) return openAddress();
+  const number = routes, replays = await replaysOf(address());
+  if (number === routes) show(replays, place);
+}
+
+function show(replays, wanted) {
   shown = replays;
-  const { task } = shown[0].job;
-  setText("task-name", task.name);
-  // Arms that were told different things each show their own instruction.
-  const instructions = [...new Set(shown.map(({ episode }) => episode?.instruction).filter(Boolean))];
-  setText("instruction", instructions.length === 1 && instructions[0]);
-  const panes = shown.map((replay, i) => paneOf(replay, chooserOf(i), instructions.length > 1));
-  keepingFocus(() => {
-    setText("panes", panes);
-    setText("steps", stepListOf(shown));
-  });
+  const { task } = shown[0].job, told = instructions();
+  morph(byId("task-name"), [html("span", {}, task.name)]);
+  morph(byId("instruction"), [told.length === 1 && html("span", {}, told[0])]);
+  morph(byId("steps"), stepListOf(shown));
   byId("pairing").hidden = task.replays.length < 2 && shown.length < 2;
   byId("side-by-side").checked = shown.length > 1;
   byId("stepper").hidden = byId("steps").children.length === 0;
+  draw(wanted);
 }
 
-function chooserOf(pane) {
-  const { replays } = shown[pane].job.task;
+const instructions = () => [...new Set(shown.map(({ episode }) => episode?.instruction).filter(Boolean))];
+
+function chooserOf(replay, pane) {
+  const { replays } = replay.job.task;
   if (replays.length < 2) return null;
-  const select = html("select", { "aria-label": "Episode" },
-    replays.map((replay) => html("option", {}, `${titleOf(replay)} · ${spaced(outcomeOf(replay))}`)));
-  select.selectedIndex = replays.findIndex((replay) => nameOf(replay) === nameOf(shown[pane]));
-  select.onchange = () => choose(shown.with(pane, replays[select.selectedIndex]));
+  const select = html("select", { "aria-label": "Episode" }, replays.map((other) =>
+    html("option", { value: nameOf(other) }, `${titleOf(other)} · ${spaced(outcomeOf(other))}`)));
+  select.onchange = ({ target }) => choose(shown.with(pane, replays[target.selectedIndex]));
   return select;
-}
-
-// keepingFocus makes a change, then gives the focus to whatever stands where the focused element stood.
-function keepingFocus(change) {
-  const path = [], focused = document.activeElement;
-  for (let node = focused; node.parentElement; node = node.parentElement) {
-    path.unshift([...node.parentElement.children].indexOf(node));
-  }
-  change();
-  if (focused.isConnected) return;
-  path.reduce((node, i) => node?.children[i], document.documentElement)?.focus({ preventScroll: true });
-  if (document.activeElement === document.body) byId("task-name").focus({ preventScroll: true });
 }
 
 const actionCount = (step) => Math.max(1, ...shown.map(({ episode }) => episode?.steps[step]?.acts.length ?? 0));
 
 function goTo(wanted) {
-  const frames = byId("steps").children.length;
-  const step = Math.max(0, Math.min(wanted.step, frames - 1));
-  place = { step, action: Math.min(wanted.action, actionCount(step) - 1) };
-  keepingFocus(() => {
-    for (const [i, pane] of [...byId("panes").children].entries()) {
-      const frame = frameOf(shown[i], place);
-      fill(pane.querySelector(".picture"), {}, [frame.picture]);
-      fill(pane.querySelector(".step"), {}, frame.step);
-    }
-  });
-  markStep(step, true);
-  showPosition();
+  draw(wanted);
+  revealStep();
   setText("missing");
+}
+
+function draw(wanted) {
+  const step = Math.max(0, Math.min(wanted.step, byId("steps").children.length - 1));
+  place = { step, action: Math.min(wanted.action, actionCount(step) - 1) };
+  // Arms that were told different things each show their own instruction.
+  const withInstruction = instructions().length > 1, panes = byId("panes");
+  morph(panes, shown.map((replay, i) => paneOf(replay, frameOf(replay, place), chooserOf(replay, i), withInstruction)));
+  for (const [i, replay] of shown.entries()) {
+    const select = panes.children[i].querySelector("select");
+    if (select && select.value !== nameOf(replay)) select.value = nameOf(replay);
+  }
+  markStep(step);
+  showPosition();
   history.replaceState(null, "", addressOf(shown, step, place.action));
 }
 
 // The buttons are never disabled, because that would take the focus from them.
 function showPosition() {
-  const steps = Math.max(...shown.map(({ episode }) => episode?.steps.length ?? 0)), actions = actionCount(place.step);
-  setText("position", place.step < steps ? `Step ${place.step + 1} of ${steps}` : "End",
-    actions > 1 && ` · action ${place.action + 1} of ${actions}`);
+  const steps = Math.max(...shown.map(({ episode }) => episode?.steps.length ?? 0));
+  setText("position", place.step < steps ? `Step ${place.step + 1} of ${steps}` : "End");
   byId("previous").setAttribute("aria-disabled", place.step === 0 && place.action === 0);
   byId("next").setAttribute("aria-disabled", following() === place);
 }
@@ -154,7 +151,8 @@ byId("next").onclick = () => goTo(following());
 byId("position").onclick = () => {
   const isFolded = !byId("steps").checkVisibility();
   showStepList(isFolded);
-  if (byId("steps").checkVisibility()) byId("steps").children[place.step].focus();
+  revealStep();
+  byId("steps").children[place.step].focus({ preventScroll: true });
 };
 byId("side-by-side").onchange = ({ target }) => choose(target.checked ? [shown[0], partnerOf(shown[0])] : [shown[0]]);
 addEventListener("keydown", onKey);
