@@ -107,6 +107,7 @@ func (b *binder) takeOnRecord(node *source.Node, field Field) bool {
 func (b *Binding) OtherHandle(recorded map[string]string) string {
 	for _, field := range b.step.Stage.Inputs {
 		path, known := b.taken[field.Name]
+		path = record.AsStored(path)
 		// A plan may name a record by its folder.
 		same := recorded[field.Name] == path || b.unknown[field.Name] && filepath.Dir(recorded[field.Name]) == path
 		if field.typ.Implements(storedType) && !same && (known || !b.unknown[field.Name]) {

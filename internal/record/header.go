@@ -52,6 +52,9 @@ func (h Header) Check() error {
 	return nil
 }
 
+// AsStored is text as a record gives it back: each byte that is not UTF-8 has become U+FFFD.
+func AsStored(text string) string { return string([]rune(text)) }
+
 // Digest is the SHA-256 of data in hex.
 func Digest(data []byte) string {
 	sum := sha256.Sum256(data)

@@ -38,7 +38,8 @@ func RecordingFile(opening int) string {
 	return fmt.Sprintf("recording.%d.jsonl", opening)
 }
 
-// Origin names a stage by the start of its run and its folder.
+// Origin names a stage by its run's start and fingerprint, and by its own folder.
 func (l *Log) Origin(stageDir string) string {
-	return l.Openings()[0].Time.Format(time.RFC3339Nano) + " " + stageDir
+	first := l.Openings()[0]
+	return first.Time.Format(time.RFC3339Nano) + " " + first.Fingerprint + " " + stageDir
 }

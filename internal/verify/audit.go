@@ -24,9 +24,7 @@ type audit struct {
 	run      *runs.Folder
 	stages   lang.Signatures
 	openings []runlog.Opening
-	// plans has the plan of each opening, or nil for one of format 1.
-	plans  []*replayed
-	tracks []*runlog.Track
+	tracks   []*runlog.Track
 	// takers lists the results that took the handle stored at a path, in the order in which a job's stages ran.
 	takers map[string][]*runlog.Result
 	// stopped has the folder of each attempt, and the run's, in which what may be a team's own check did not pass.
@@ -35,6 +33,9 @@ type audit struct {
 	// passesWhen gives what a plan of format 1 has for that input, by stage id.
 	passesWhen func() map[string][]lang.Condition
 
+	// opening is the one that is being checked, with its format and, unless that is 1, its plan.
+	opening, format int
+	plan            *replayed
 	// views maps each groupAt to a function that gives its groupView.
 	views sync.Map
 	// salts maps the salt of each episode replayed so far to its folder.
@@ -93,29 +94,43 @@ func (a *audit) believeUnknown(id, key string) {
 	}
 }
 
-// replay checks the shape of the run, and then its tracks side by side.
+// replay checks the shape of the run, on which the rest relies, and then what each of its openings did.
 func (a *audit) replay(ctx context.Context) error {
-	errs := []error{a.replayPlans(), a.checkGroups()}
+	errs := []error{a.takeUp(1), a.checkGroups()}
 	for _, t := range a.tracks {
 		errs = append(errs, a.checkOrder(t))
 	}
 	if err := errors.Join(errs...); err != nil {
-		return err // the rest relies on that shape
+		return err
 	}
-	errs = make([]error, len(a.tracks))
+	errs = a.checkTracks(ctx)
+	for opening := 2; opening <= len(a.openings) && ctx.Err() == nil; opening++ {
+		if err := a.takeUp(opening); err != nil {
+			return errors.Join(append(errs, err)...)
+		}
+		errs = append(errs, a.checkTracks(ctx)...)
+	}
+	return errors.Join(append(errs, a.checkFolders(), ctx.Err())...)
+}
+
+// checkTracks checks, side by side, the results that the opening added to each track.
+func (a *audit) checkTracks(ctx context.Context) []error {
+	errs := make([]error, len(a.tracks))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, t := range a.tracks {
-		workers.Go(func() error {
-			if ctx.Err() == nil {
+		if slices.ContainsFunc(t.Marks, a.ofOpening) && ctx.Err() == nil {
+			workers.Go(func() error {
 				errs[i] = a.checkTrack(ctx, t)
-			}
-			return nil
-		})
+				return nil
+			})
+		}
 	}
 	_ = workers.Wait()
-	return errors.Join(append(errs, a.checkFolders(), ctx.Err())...)
+	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 }
+
+func (a *audit) ofOpening(mark runlog.Mark) bool { return mark.Openings == a.opening }
 
 // outside lists the handles that the run took from elsewhere.
 func (a *audit) outside() (paths []string) {

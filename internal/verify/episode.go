@@ -62,11 +62,13 @@ func (a *audit) checkEpisode(ctx context.Context, played stage) error {
 // checkOrigin finds an episode that was played for another job, or in another run, even with the same inputs.
 func (a *audit) checkOrigin(played stage, history *episode.History) error {
 	want := a.run.Log.Origin(played.Dir)
-	if played.format == 1 {
+	if a.format == 1 {
 		want = ""
 	}
 	if history.Hash != "" && history.Origin != want {
-		return errors.New("it was played for another job, in another run or in another format")
+		return errors.New("it was played for another job, another plan or another run")
+	} else if history.Ended() && history.Record().SchemaVersion != a.format {
+		return errors.New("it is not in the format of the run that played it")
 	}
 	return nil
 }

@@ -50,7 +50,20 @@ func (a *audit) checkGroup(group string) error {
 		}
 		attempts[t.Job] = append(earlier, t)
 	}
+	if untried := countUntried(attempts); untried > 0 {
+		a.believe("the group %s has no attempt at %d of its %d jobs, and nothing can show that none was made and removed",
+			group, untried, len(attempts))
+	}
 	return a.checkGroupResult(group, attempts)
+}
+
+func countUntried(attempts map[string][]*runlog.Track) (count int) {
+	for _, tracks := range attempts {
+		if len(tracks) == 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // wasMeasured says that an attempt had its result by then.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/record"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
@@ -21,41 +22,42 @@ type replayed struct {
 	runDir string
 	// jobs is by group and key.
 	jobs map[string]map[string]*lang.Job
+	// source has the digests of the recording and the plan's text.
+	source [2]string
 	// opaque says that this program lacks one of the plan's stages.
 	opaque bool
 }
 
-// replayPlans evaluates the plan of each opening, and compares it with the journal's stages and jobs.
-func (a *audit) replayPlans() error {
-	first, alike := a.openings[0], map[[2]string]*replayed{}
-	if first.Shard.Index < 0 || first.Shard.Index >= first.Shard.Count {
+// takeUp evaluates the plan of an opening, counted from 1, and compares it with the journal's stages and jobs.
+func (a *audit) takeUp(opening int) (err error) {
+	first, before, opened := a.openings[0], a.openings[max(opening-2, 0)], a.openings[opening-1]
+	name := runlog.RecordingFile(opening)
+	source := [2]string{a.run.Sums.Of(name), opened.PlanDigest}
+	sameRun := opened.Mode == first.Mode && opened.Shard == first.Shard && opened.Fingerprint == first.Fingerprint
+	a.opening, a.format = opening, opened.SchemaVersion
+	a.views.Clear()
+	switch {
+	case !sameRun || opened.SchemaVersion < before.SchemaVersion:
+		return errors.New("the run was resumed in another mode or shard, with another plan or in an older format")
+	case opened.Shard.Index < 0 || opened.Shard.Index >= opened.Shard.Count:
 		return errors.New("the run's shard is none of its shards")
-	}
-	for i, opened := range a.openings {
-		name, planFile := runlog.RecordingFile(i+1), a.run.Log.PlanFile(opened.PlanDigest)
-		key := [2]string{a.run.Sums.Of(name), opened.PlanDigest}
-		sameRun := opened.Mode == first.Mode && opened.Shard == first.Shard && opened.Fingerprint == first.Fingerprint
-		switch {
-		case !sameRun || opened.SchemaVersion < a.openings[max(i-1, 0)].SchemaVersion:
-			return errors.New("the run was resumed in another mode, shard, plan or an older format, which cannot be")
-		case opened.Mock != (opened.Mode != runlog.Real):
-			return fmt.Errorf("the run's mode is %q, which does not go with its label mock: %v", opened.Mode, opened.Mock)
-		case opened.SchemaVersion == 1 && a.run.Has(name):
-			return fmt.Errorf("the run says that it is of format 1, which had no %s", name)
-		case opened.SchemaVersion == 1:
-			a.believe(format1NotProved)
-		case alike[key] == nil:
-			var err error
-			if alike[key], err = a.replayPlan(name, planFile, opened); err != nil {
-				return err
-			}
+	case opened.Mock != (opened.Mode != runlog.Real):
+		return fmt.Errorf("the run's mode is %q, which does not go with its label mock: %v", opened.Mode, opened.Mock)
+	case a.format == 1 && a.run.Has(name):
+		return fmt.Errorf("the run says that it is of format 1, which had no %s", name)
+	case a.format == 1:
+		a.believe(format1NotProved)
+	case a.plan == nil || a.plan.source != source:
+		a.plan = nil // a plan can be large, so only one is held
+		if a.plan, err = a.replayPlan(name, opened); err == nil {
+			a.plan.source = source
 		}
-		a.plans = append(a.plans, alike[key])
 	}
-	return nil
+	return err
 }
 
-func (a *audit) replayPlan(name, planFile string, opened runlog.Opening) (*replayed, error) {
+func (a *audit) replayPlan(name string, opened runlog.Opening) (*replayed, error) {
+	planFile := a.run.Log.PlanFile(opened.PlanDigest)
 	if !a.run.Has(name) {
 		return nil, fmt.Errorf("%s is missing, so the plan cannot be evaluated again", name)
 	}
@@ -75,7 +77,7 @@ func (a *audit) replayPlan(name, planFile string, opened runlog.Opening) (*repla
 	p := &replayed{Plan: plan, runDir: recording.RunDir, jobs: map[string]map[string]*lang.Job{}}
 	a.findOpaque(p, p.Steps)
 	// What an opaque stage reads and loads is part of the fingerprint.
-	if p.Name != opened.Name || p.Fingerprint != opened.Fingerprint && !p.opaque {
+	if record.AsStored(p.Name) != opened.Name || p.Fingerprint != opened.Fingerprint && !p.opaque {
 		return nil, fmt.Errorf("%s and %s do not give the run's name and fingerprint", planFile, name)
 	}
 	return p, a.sameOutline(p, "", p.Steps)
@@ -123,7 +125,9 @@ func (a *audit) sameJobs(p *replayed, group *lang.Step) error {
 			group.ID, len(planned), runlog.RunFile, len(listed))
 	}
 	p.jobs[group.ID] = make(map[string]*lang.Job, len(planned))
-	sameLabel := func(own lang.Label, other runlog.Label) bool { return runlog.Label(own) == other }
+	sameLabel := func(own lang.Label, other runlog.Label) bool {
+		return own.Key == other.Key && record.AsStored(own.Name) == other.Name
+	}
 	for i, job := range planned {
 		other := listed[i]
 		samePlace := job.Key == other.Key && job.Repeat == other.Repeat && job.Share%a.run.Shard.Count == other.Shard

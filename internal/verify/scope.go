@@ -12,10 +12,10 @@ import (
 
 // This file rebuilds what the plan's expressions could read when a step was reached.
 
-// groupAt is a group when the run had so many openings, and so many results of the plan's own steps.
+// groupAt is a group when the plan's own steps had so many results.
 type groupAt struct {
-	group         string
-	openings, own int
+	group string
+	own   int
 }
 
 // groupView is what all attempts of a group then saw.
@@ -27,17 +27,9 @@ type groupView struct {
 	jobs map[string]*lang.Job
 }
 
-// planAt is the plan that was in force at a mark. It is nil for an opening of format 1.
-func (a *audit) planAt(mark runlog.Mark) *replayed {
-	if mark.Openings == 0 {
-		return nil // checkOrder refuses it
-	}
-	return a.plans[mark.Openings-1]
-}
-
 // scopeAt gives the scope in which a track stood at a mark, with the outputs of the results before it.
 func (a *audit) scopeAt(t *runlog.Track, mark runlog.Mark, before []runlog.Result) (*lang.Scope, error) {
-	p := a.planAt(mark)
+	p := a.plan
 	scope := lang.NewScope(p.Plan)
 	if t.Group != "" {
 		view, err := a.viewOf(t.Group, mark)
@@ -58,8 +50,8 @@ func (a *audit) scopeAt(t *runlog.Track, mark runlog.Mark, before []runlog.Resul
 }
 
 func (a *audit) viewOf(group string, mark runlog.Mark) (groupView, error) {
-	view, _ := a.views.LoadOrStore(groupAt{group, mark.Openings, mark.Own}, sync.OnceValues(func() (groupView, error) {
-		own, step := a.run.Log.Own(), a.planAt(mark).Step(group)
+	view, _ := a.views.LoadOrStore(groupAt{group, mark.Own}, sync.OnceValues(func() (groupView, error) {
+		own, step := a.run.Log.Own(), a.plan.Step(group)
 		scope, err := a.scopeAt(own, mark, own.Results[:mark.Own])
 		if err != nil {
 			return groupView{}, err

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,35 +19,33 @@ import (
 // stage is a result with what the plan, evaluated again, gives it.
 type stage struct {
 	runlog.Result
-	// format is that of the opening in which it ran.
-	format int
 	// inputs is nil in format 1, and for an opaque stage.
 	inputs *lang.Binding
 }
 
-// checkTrack goes through a track as the runner did, and checks each stage's records on the way.
+// checkTrack goes through a track as the opening did, and checks each stage's records on the way.
 func (a *audit) checkTrack(ctx context.Context, t *runlog.Track) error {
 	var scope *lang.Scope
 	var errs []error
 	for i, result := range t.Results {
-		mark := t.Marks[i]
-		this, p := stage{Result: result, format: a.openings[mark.Openings-1].SchemaVersion}, a.planAt(mark)
+		this, mark := stage{Result: result}, t.Marks[i]
 		var err error
-		if p == nil && mark.Inputs != nil {
+		switch {
+		case !a.ofOpening(mark):
+			continue
+		case a.format == 1 && mark.Inputs != nil:
 			err = errors.New("the run says that it is of format 1, which recorded no inputs")
-		} else if p != nil {
-			if i == 0 || movedOn(t, t.Marks[i-1], mark) {
+		case a.format > 1:
+			// An attempt may be taken up again after more of the plan's own steps.
+			if scope == nil || t.Dir != "" && mark.Own != t.Marks[i-1].Own {
 				if scope, err = a.scopeAt(t, mark, t.Results[:i]); err != nil {
 					return errors.Join(append(errs, fmt.Errorf("%s: %w", nameOf(t, result), err))...)
 				}
 			}
-			this.inputs, err = a.evaluate(p, p.StepIn(t.Group, result.ID), scope, result, mark)
+			this.inputs, err = a.evaluate(a.plan.StepIn(t.Group, result.ID), scope, result, mark)
 		}
 		if result.Dir != "" && ctx.Err() == nil {
-			// What the records themselves show is the better message.
-			if wrong := a.checkRecords(ctx, this); wrong != nil {
-				err = wrong
-			}
+			err = cmp.Or(a.checkRecords(ctx, this), err) // what the records themselves show is the better message
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", nameOf(t, result), err))
@@ -55,19 +54,14 @@ func (a *audit) checkTrack(ctx context.Context, t *runlog.Track) error {
 	return errors.Join(errs...)
 }
 
-// movedOn says that between two of a track's results, the plan or the outputs around the track have changed.
-func movedOn(t *runlog.Track, from, to runlog.Mark) bool {
-	return from.Openings != to.Openings || t.Dir != "" && from.Own != to.Own
-}
-
 // evaluate compares a result with its step's `if`, inputs and `expect`, and adds its outputs to the scope.
 // Its errors leave out what an expression gave, which could be a secret.
 func (a *audit) evaluate(
-	p *replayed, s *lang.Step, scope *lang.Scope, result runlog.Result, mark runlog.Mark,
+	s *lang.Step, scope *lang.Scope, result runlog.Result, mark runlog.Mark,
 ) (inputs *lang.Binding, err error) {
 	err = a.checkIf(s, scope, result)
 	if err == nil && result.Dir != "" && s.Stage != nil {
-		if inputs, err = s.Rebind(scope.WithStageDir(filepath.Join(p.runDir, result.Dir))); err != nil {
+		if inputs, err = s.Rebind(scope.WithStageDir(filepath.Join(a.plan.runDir, result.Dir))); err != nil {
 			inputs, err = nil, errors.New("the stage ran, but the plan gives it no inputs")
 		} else {
 			err = a.checkInputs(result, inputs, mark)

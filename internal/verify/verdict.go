@@ -80,7 +80,7 @@ func (a *audit) verdictFromStdout(result stage, verdict episode.Verdict) (episod
 	passed, err := conditions[i].Holds(builtin.GuestVars(string(stdout), verdict.ExitCode))
 	_, unknown := errors.AsType[lang.LeftOut](err)
 	switch {
-	case err != nil && result.format == 1:
+	case err != nil && a.format == 1:
 		passed = verdict.Passed
 	case unknown:
 		passed = verdict.Passed

@@ -23,6 +23,7 @@ type Verification struct {
 	// RunStatus is how the run itself ended. An honest record of a failed run verifies.
 	RunStatus runlog.Status `json:"run_status"`
 	Mock      bool          `json:"mock"`
+	Shard     runlog.Shard  `json:"shard"`
 	Files     int           `json:"files"`
 	Episodes  int           `json:"episodes"`
 	Requests  int           `json:"requests"`
@@ -49,8 +50,9 @@ func Folder(ctx context.Context, run *runs.Folder, stages lang.Signatures) (Veri
 	a := newAudit(run, stages)
 	err := a.replay(ctx)
 	found := Verification{
-		Verified: err == nil, Seal: run.Seal, RunStatus: run.Status, Mock: run.Mock, Files: run.Sums.Len(),
-		Episodes: int(a.episodes.Load()), Requests: int(a.requests.Load()), Outside: a.outside(),
+		Verified: err == nil, Seal: run.Seal, RunStatus: run.Status, Mock: run.Mock, Shard: run.Shard,
+		Files: run.Sums.Len(), Episodes: int(a.episodes.Load()), Requests: int(a.requests.Load()),
+		Outside: a.outside(),
 	}
 	if err != nil {
 		found.Problems = strings.Split(err.Error(), "\n")

@@ -75,6 +75,9 @@ func printVerification(w io.Writer, dir string, found verify.Verification, sealG
 		plain.Count(found.Files, "file"), plain.Count(found.Episodes, "episode"),
 		plain.Count(found.Requests, "request"))
 	fmt.Fprintf(w, "  the run's status is %s\n", found.RunStatus)
+	if found.Shard.Count > 1 {
+		fmt.Fprintf(w, "  it is shard %d/%d, and holds only that share of the jobs\n", found.Shard.Index, found.Shard.Count)
+	}
 	if found.Mock {
 		fmt.Fprintln(w, "  MOCK: no real model took part")
 	}
