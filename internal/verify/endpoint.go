@@ -1,11 +1,12 @@
 package verify
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
@@ -55,15 +56,10 @@ func (a *audit) checkEndpoint(endpoint bedrock.Endpoint, of service, region stri
 		endpoint.Kind, endpoint.URL, region)
 }
 
-// mockAnswer starts the id of each of the mock's answers.
-var mockAnswer = []byte(`"id":"msg_mock_`)
-
-// checkAnswers finds the mock's answers in a journal which says that AWS gave them.
-func (a *audit) checkAnswers(dir string, endpoint bedrock.Endpoint) error {
-	if endpoint.IsMock() {
-		return nil
-	}
-	if journal, _ := a.read(dir, episode.JournalFile); bytes.Contains(journal, mockAnswer) {
+// checkAnswers finds the mock's answers, by the ids that it gives them, in a journal which is not labelled so.
+func checkAnswers(history *episode.History) error {
+	fromMock := func(send episode.Send) bool { return strings.HasPrefix(send.RequestID, "mock-") }
+	if !history.Endpoint.IsMock() && slices.ContainsFunc(history.Sends(), fromMock) {
 		return errors.New("its answers are the mock's, but the run is not labelled so")
 	}
 	return nil

@@ -28,6 +28,7 @@ func (w workshop) proved(notProved ...string) {
 }
 
 func TestAResumedRunVerifiesWithOtherLooseKeysInAnotherPlace(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	if found := w.run(dryRun("--only", "a.vm")...); !slices.EqualFunc(found.NotProved, []string{"3 of its 4"}, strings.Contains) {
 		t.Errorf("after --only: %q", found.NotProved)
@@ -44,6 +45,7 @@ func TestAResumedRunVerifiesWithOtherLooseKeysInAnotherPlace(t *testing.T) {
 }
 
 func TestAShardVerifies(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	w.replace("plan.yaml", "    slots: $", "    local_slots: true\n    slots: $")
 	if found := w.run(dryRun("--shard", "1/2")...); found.Episodes != 2 || found.Shard.Count != 2 {
@@ -79,6 +81,7 @@ func newPipeline(t *testing.T) workshop {
 }
 
 func TestWhatARunLearnsOnTheWayIsOnRecord(t *testing.T) {
+	t.Parallel()
 	w := newPipeline(t)
 	if found := w.run("plan.yaml"); found.RunStatus != runlog.Passed {
 		t.Fatalf("the run %s", found.RunStatus)
@@ -91,6 +94,7 @@ func TestWhatARunLearnsOnTheWayIsOnRecord(t *testing.T) {
 }
 
 func TestADryRunThatLeftStagesOutVerifies(t *testing.T) {
+	t.Parallel()
 	w := newPipeline(t)
 	w.run("plan.yaml", "--dry-run")
 	if !strings.Contains(w.read("run/run.json"), string(runlog.NotRun)) {
@@ -100,6 +104,7 @@ func TestADryRunThatLeftStagesOutVerifies(t *testing.T) {
 }
 
 func TestNamesAndParamsNeedNotBeUTF8(t *testing.T) {
+	t.Parallel()
 	w := newPipeline(t)
 	if os.WriteFile(w.path("notes/caf\xe9.json"), []byte("{}"), 0o600) != nil {
 		t.Skip("this file system takes only UTF-8")
@@ -110,6 +115,7 @@ func TestNamesAndParamsNeedNotBeUTF8(t *testing.T) {
 
 // The journal's first lines, and the files of the stages that they start, are what a kill -9 leaves.
 func TestARunThatWasKilledAnywhereVerifiesOnceResumed(t *testing.T) {
+	t.Parallel()
 	whole := newPipeline(t)
 	whole.run("plan.yaml")
 	kept := ""
@@ -126,6 +132,7 @@ func TestARunThatWasKilledAnywhereVerifiesOnceResumed(t *testing.T) {
 }
 
 func TestAParamIsOnlyInThePrivateFolder(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	w.run(dryRun()...)
 	info, err := os.Stat(w.path("run/" + runlog.RecordingFile(1)))
@@ -171,6 +178,7 @@ stages: [{uses: command, with: {run: [cat], stdin: "${{ params.ticket }}"}}]
 `
 
 func TestATeamsStageIsOpaqueOnlyToAProgramThatLacksIt(t *testing.T) {
+	t.Parallel()
 	own := append(stages.Builtin(), plan.NewStage(plan.Spec[issueIn, issueOut]{
 		Name: "issue",
 		Check: func(review *plan.Review, in issueIn) issueOut {
@@ -196,6 +204,7 @@ func TestATeamsStageIsOpaqueOnlyToAProgramThatLacksIt(t *testing.T) {
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
+	t.Parallel()
 	w := newWorkshop(t, "plan.yaml", "stages: [{uses: command, with: {run: [echo]}}]")
 	w.run("plan.yaml")
 	recording := runlog.RecordingFile(1)

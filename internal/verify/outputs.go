@@ -50,11 +50,14 @@ func (a *audit) sameOutput(result runlog.Result, name string, value any) error {
 		return nil
 	}
 	want, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-	if cmp.Or(err, (*jsontext.Value)(&want).Canonicalize(), got.Canonicalize()) != nil || !bytes.Equal(want, got) {
-		return fmt.Errorf("%s gives its %s as %s, but its record gives %s",
-			runlog.RunFile, name, plain.Short(string(got), 80), plain.Short(string(want), 80))
+	switch {
+	case cmp.Or(err, (*jsontext.Value)(&want).Canonicalize(), got.Canonicalize()) == nil && bytes.Equal(want, got):
+		return nil
+	case name == "final_text": // the model may have repeated a secret
+		return fmt.Errorf("%s gives another %s than its record", runlog.RunFile, name)
 	}
-	return nil
+	return fmt.Errorf("%s gives its %s as %s, but its record gives %s",
+		runlog.RunFile, name, plain.Short(string(got), 80), plain.Short(string(want), 80))
 }
 
 func sameSpend(result runlog.Result, bill episode.Bill) error {

@@ -69,6 +69,7 @@ func dryRun(more ...string) []string {
 func sayYes(v *episode.Verdict) { v.Passed, v.Score = true, 1 }
 
 func TestForgedJobsAreRefused(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	w.run(dryRun()...)
 	w.refuses(map[string]forgery{
@@ -116,6 +117,7 @@ func TestForgedJobsAreRefused(t *testing.T) {
 }
 
 func TestForgedVerdictsAreRefused(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	w.run(dryRun()...)
 	if w.read("run/trial/a.vm/1/checker_hook/stdout.txt") != "" {
@@ -160,6 +162,7 @@ func TestForgedVerdictsAreRefused(t *testing.T) {
 }
 
 func TestAnotherPlanIsRefused(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	w.run(dryRun()...)
 	// The forger runs the other plan as well, to learn the digests of its inputs.
@@ -202,6 +205,7 @@ func TestAnotherPlanIsRefused(t *testing.T) {
 }
 
 func TestAnEpisodeCannotStandForAnotherWithTheSameInputs(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	w.replace("plan.yaml", "    slots: $", "    repeat: 2\n    slots: $")
 	w.run(dryRun()...)
@@ -211,6 +215,7 @@ func TestAnEpisodeCannotStandForAnotherWithTheSameInputs(t *testing.T) {
 }
 
 func TestEachInputOfFreezeIsComparedWithTheContract(t *testing.T) {
+	t.Parallel()
 	given := map[string][2]string{
 		"environment": {"synthetic", "open"}, "protocol": {"extended", "strict"}, "region": {"us-east-1", "us-west-2"},
 		"model":  {"us.anthropic.claude-opus-5-5", "global.anthropic.claude-opus-5-5"},
@@ -237,6 +242,7 @@ func TestEachInputOfFreezeIsComparedWithTheContract(t *testing.T) {
 }
 
 func TestADryRunCannotPassForARealOne(t *testing.T) {
+	t.Parallel()
 	w := newExperiment(t)
 	w.run(dryRun()...)
 	loopback := regexp.MustCompile(`"url":"([^"]+)","kind":"mock"`).FindStringSubmatch(w.read("run/journal.jsonl"))[1]
@@ -271,6 +277,7 @@ func TestADryRunCannotPassForARealOne(t *testing.T) {
 }
 
 func TestANewRunCannotPassForOneOfFormat1(t *testing.T) {
+	t.Parallel()
 	relabel := func(f workshop) {
 		f.journal(func(e *runlog.Entry) bool {
 			if e.Inputs = nil; e.Opened != nil {

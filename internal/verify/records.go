@@ -143,7 +143,7 @@ func (a *audit) checkHistory(result stage, history *episode.History) error {
 			return fmt.Errorf("it ran under the contract %.12s, but %s is %.12s", history.Hash, taken, file.Hash)
 		}
 	}
-	err := cmp.Or(a.checkAnswers(result.Dir, history.Endpoint), result.sameInputs(setupInputs(history.Setup)))
+	err := cmp.Or(checkAnswers(history), result.sameInputs(setupInputs(history.Setup)))
 	if err != nil {
 		return err
 	}

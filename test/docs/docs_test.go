@@ -80,6 +80,9 @@ func TestPages(t *testing.T) {
 					script += "cuaplan check " + name + "\n"
 				}
 			}
+			if strings.Contains(script, "ssh-keygen") {
+				needSSH(t)
+			}
 			shell := exec.Command("bash", "-euxo", "pipefail", "-c", strings.ReplaceAll(script, "go run ./cmd/cuaplan", "cuaplan"))
 			shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "AWS_EC2_METADATA_DISABLED=true", "GORACE=atexit_sleep_ms=0"}
 			if output, err := shell.CombinedOutput(); err != nil {
