@@ -51,3 +51,20 @@ func TestTheLabsExperimentsAreShortAndWork(t *testing.T) {
 		})
 	}
 }
+
+func TestTheNightlyRunFailsOnlyOnADrop(t *testing.T) {
+	w := newWorkspace(t)
+	w.cuaplan(0, "init")
+	w.write("drop.yaml", "turns: [{text: I give up.}]")
+	night := func(out string, more ...string) {
+		w.cuaplan(0, append([]string{"run", "plans/lab/nightly.yaml", "--dry-run", "--out", out}, more...)...)
+	}
+	night("first")
+	night("same")
+	night("worse", "--scenario", "drop.yaml")
+	w.cuaplan(0, "report", "same", "--baseline", "first", "--out", "same-report")
+	said := w.cuaplan(1, "report", "worse", "--baseline", "first", "--out", "worse-report", "--format", "junit")
+	if !strings.Contains(said, "<failure") {
+		t.Errorf("CI is not told of the drop:\n%s", said)
+	}
+}
