@@ -28,6 +28,8 @@ type Protocol struct {
 	TellsRejections bool
 	// TriesAgain sends again a call that got no usable answer, and takes again a screenshot that failed.
 	TriesAgain bool
+	// AvoidsLeak takes the later screenshots of a long episode with a program, where the server would run out.
+	AvoidsLeak bool
 	// ShowsThinking asks for a summary of the model's thinking.
 	ShowsThinking bool
 }
@@ -49,7 +51,7 @@ var protocols = map[string]Protocol{
 	Extended: {
 		Name: Extended, HistoryMode: "append_only_in_each_conversation", DefaultSteps: 100, MostSteps: 1000,
 		SystemPrompt: PlainSystemPrompt, AnyModel: true, MovesMarkers: true, StartsOver: true, ScalesScreen: true,
-		AllActions: true, TellsRejections: true, TriesAgain: true, ShowsThinking: true,
+		AllActions: true, TellsRejections: true, TriesAgain: true, ShowsThinking: true, AvoidsLeak: true,
 	},
 }
 

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/action"
@@ -40,6 +41,9 @@ var httpClient = &http.Client{
 type Client struct {
 	baseURL string
 	busy    chan struct{}
+
+	avoidsLeak bool
+	leaked     atomic.Int32
 }
 
 // New is the client of the guest at baseURL, such as "http://127.0.0.1:5000".
@@ -67,6 +71,7 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 		return nil, noAnswer{unanswered(ctx, path, err)}
 	}
 	defer response.Body.Close()
+	c.noteLeak(path, response)
 	data, err := readBody(response)
 	switch {
 	case err != nil:

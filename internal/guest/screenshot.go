@@ -20,9 +20,12 @@ var ErrWrongSize = errors.New("change the desktop's resolution or freeze's scree
 func (c *Client) Screenshot(ctx context.Context, size image.Point) ([]byte, error) {
 	// The simulated desktop draws at this size; a real guest ignores the header.
 	header := http.Header{"Cuaplan-Screen": {fmt.Sprintf("%dx%d", size.X, size.Y)}}
-	data, err := c.call(ctx, http.MethodGet, "/screenshot", header, nil)
-	if err != nil {
-		return nil, err
+	data := c.screenshotByProgram(ctx)
+	if data == nil {
+		var err error
+		if data, err = c.call(ctx, http.MethodGet, "/screenshot", header, nil); err != nil {
+			return nil, err
+		}
 	}
 	switch err := CheckPNG(data, size); {
 	case errors.Is(err, errNotPNG):

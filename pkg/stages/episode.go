@@ -104,7 +104,11 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 	in.Instruction = cmp.Or(in.Instruction, "(The instruction comes from a stage that this dry run left out.)")
 	setup.Instruction, setup.Slot, setup.Origin = in.Instruction, string(in.Slot), call.Origin
 	setup.MaxCostUSD, setup.PreflightSHA256 = in.MaxCostUSD, record.Digest(in.Preflight.data)
-	world.Desktop = guest.New(call.World.Slot(string(in.Slot)))
+	desktop := guest.New(call.World.Slot(string(in.Slot)))
+	if in.Contract.Contract.Rules().AvoidsLeak {
+		desktop.AvoidLeak()
+	}
+	world.Desktop = desktop
 	playErr := episode.Play(ctx, call.Dir, setup, world)
 	result, err := episode.Finish(call.Dir)
 	if err != nil || result.Ending == "" {
