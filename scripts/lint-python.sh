@@ -8,10 +8,12 @@ programs=(
   bench/extended.py
   bench/large_bundle.py
   internal/guest/*.py
+  plans/osworld_adapter.py
 )
 # Tests get ruff alone.
 tests=(
   test/desktop/release.py
+  test/osworld/testdata/desktop_env/desktop_env.py
 )
 
 prefix=$PWD/.tools/python-lint

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
@@ -46,8 +47,9 @@ func build(shards []Shard, options Options) (Report, error) {
 		contracts, err = shards[0].frozenContracts()
 	}
 	report.Protocol, report.Model = settingOf(contracts)
-	report.Notes = notesOn(report)
-	return report, err
+	leftOut, errLeftOut := leftOutNotes(run)
+	report.Notes = append(notesOn(report), leftOut...)
+	return report, cmp.Or(err, errLeftOut)
 }
 
 func (g *Group) sumUp(options Options, fields lang.MatrixFields) error {

@@ -128,12 +128,3 @@ func TestPairedRunOnTwoDesktops(t *testing.T) {
 		t.Errorf("the report is %+v, %v", report, err)
 	}
 }
-
-func TestOSWorldStyleExample(t *testing.T) {
-	t.Parallel()
-	d := startDesktop(t)
-	out := runAndVerify(t, 0, "examples/osworld/plan.yaml", "examples/osworld/scenario.yaml", "slot="+d.url, "sleep=0s")
-	requireEqual(t, verdicts(t, out, "trial/*/*/checker_hook"),
-		"yes: the task is impossible; the model gave up: True", "no: the task is impossible; the model gave up: False", "yes: final")
-	d.requireReset(t)
-}

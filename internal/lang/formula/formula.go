@@ -65,6 +65,8 @@ func Compile(source string, scope Scope) (*Formula, []Mistake) {
 	}
 	expr.Function("read", scope.within(scope.Files.read), new(func(string) string))(config)
 	expr.Function("glob", scope.within(scope.Files.glob), new(func(string) []string))(config)
+	expr.Function("osworld", scope.within(scope.Files.osworld),
+		new(func(string, string, string, any) map[string]any))(config)
 	expr.Function("load", scope.within(scope.Files.load),
 		new(func(string) []any), new(func(string, any) []any))(config)
 	if strings.TrimSpace(source) == "" {

@@ -1,0 +1,91 @@
+package osworld
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+const (
+	// The folder is renamed only if the episode ran after the set-up, and before the evaluator's own steps.
+	renaming = `"config": [{"type": "execute", "command": "reset-desktop drafts"}], "evaluator": {
+		"postconfig": [{"type": "execute", "command": "rmdir Desktop/drafts"}],
+		"command": "test -d Desktop/final && echo 1"}`
+	impossible = `"evaluator": {"func": "infeasible"}`
+	claimed    = `"instruction": "claim", "evaluator": {"command": "echo 1"}`
+)
+
+func TestRewardsAreOSWorlds(t *testing.T) {
+	r := newRig(t, tasks{
+		"os/solved":      `"instruction": "rename", ` + renaming,
+		"os/unsolved":    `"instruction": "claim", ` + renaming,
+		"os/abandoned":   `"instruction": "give up", "evaluator": {"command": "echo 1"}`,
+		"os/refused":     `"instruction": "refuse", "evaluator": {"command": "echo 1"}`,
+		"gimp/partly":    `"instruction": "claim", "evaluator": {"command": "echo 0.625"}`,
+		"gimp/seen":      `"instruction": "give up", ` + impossible,
+		"gimp/unseen":    `"instruction": "claim", ` + impossible,
+		"gimp/no-tool":   `"instruction": "claim", "evaluator": {"command": ["not-installed"]}`,
+		"chrome/proxied": `"proxy": true, ` + claimed,
+		"chrome/drive":   `"config": [{"type": "googledrive"}], ` + claimed,
+	})
+	r.needDesktop()
+	// The refusal fails its job, and so the run.
+	r.cuaplan(1, r.runArgs("--set", "desktops=2")...)
+	r.requireNothingLeft()
+	printed := r.requireRewards(map[string]string{
+		"os/solved": "1", "os/unsolved": "0", "os/abandoned": "0", "os/refused": "0",
+		"gimp/partly": "0.625", "gimp/seen": "1", "gimp/unseen": "0", "gimp/no-tool": "0",
+	})
+	r.requireIn(printed, "Wrote a result for 8 of 8 jobs")
+	r.requireIn(r.read("results/no_result.txt"), "chrome/proxied needs proxy", "chrome/drive needs google_drive")
+	r.requireIn(r.read("results/NO_TRAINING_USE"), "must not be used")
+	r.requireIn(r.cuaplan(0, "report", "run", "--out", "report"), "domain", "gimp", "left out 2 tasks")
+	ledger := r.read("checkout/ledger")
+	if strings.Count(ledger, "start ") != 8 || strings.Count(ledger, "evaluate ") != 7 {
+		t.Errorf("each task must get one new machine, and at most one evaluation:\n%s", ledger)
+	}
+	r.requireIn(r.cuaplan(2, "export", "osworld", "run", "--out", "results"), "is not empty")
+}
+
+func TestWhatBreaksIsNotMeasured(t *testing.T) {
+	const afterSteps = `"instruction": "claim", "evaluator": {"command": "echo 1", "postconfig": [%s]}`
+	r := newRig(t, tasks{
+		"os/fine":        claimed,
+		"os/unreachable": `"config": [{"type": "unreachable"}], ` + claimed,
+		"os/no-program":  `"config": [{"type": "execute", "command": ["not-installed"]}], ` + claimed,
+		"os/unsaved":     fmt.Sprintf(afterSteps, `{"type": "unreachable"}`),
+		"os/dead":        fmt.Sprintf(afterSteps, `{"type": "execute", "command": "kill $PPID; sleep 60"}`),
+		"os/raises":      `"instruction": "claim", "evaluator": {"command": "echo words"}`,
+		"os/nan":         `"instruction": "claim", "evaluator": {"command": "echo nan"}`,
+	})
+	r.needDesktop()
+	r.write("plans/osworld.yaml", strings.Replace(r.read("plans/osworld.yaml"), "attempts: 3", "attempts: 1", 1))
+	r.cuaplan(1, r.runArgs("--set", "desktops=3")...)
+	r.requireNothingLeft()
+	printed := r.requireRewards(map[string]string{"os/fine": "1"})
+	for job, cause := range map[string]string{
+		"unreachable": "could not reach the guest server", "no-program": "/execute: HTTP 500",
+		"unsaved": "could not reach the guest server", "dead": "/execute: no answer",
+		"raises": "could not convert", "nan": "the reward is nan",
+	} {
+		_, rest, _ := strings.Cut("\n"+printed, "\n"+job+" has no result")
+		line, _, _ := strings.Cut(rest, "\n")
+		r.requireIn(line, cause)
+	}
+}
+
+func TestRepeatsAndShardsAreExported(t *testing.T) {
+	r := newRig(t, tasks{"os/one": claimed, "os/two": claimed})
+	r.needDesktop()
+	// This provider's machines start dirty, so the address changes before the set-up.
+	params := []string{"--set", "repeat=2", "--set", "desktops=2", "--set", "provider=vmware"}
+	for _, shard := range []string{"0", "1"} {
+		r.cuaplan(0, r.runArgs(append(params, "--shard", shard+"/2", "--out", "shard-"+shard)...)...)
+	}
+	r.requireNothingLeft()
+	r.requireIn(r.cuaplan(0, "export", "osworld", "shard-0", "shard-1", "--out", "all"), "4 of 4 jobs")
+	for _, repeat := range []string{"repeat-1", "repeat-2"} {
+		r.requireIn(r.read("all/"+repeat+"/"+modelFolder+"os/one/result.txt"), "1\n")
+	}
+	r.requireIn(r.cuaplan(0, "export", "osworld", "shard-0", "--out", "half"), "2 of 4 jobs", "shard 1 is missing")
+}
