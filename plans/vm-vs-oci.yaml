@@ -43,6 +43,6 @@ stages:
         always: true
         with:
           slot: ${{ slot.url }}
-          guest: [rm, -rf, Desktop/drafts, Desktop/final]
+          guest: [reset-desktop] # Your guest's own command, which restores the whole desktop.
       - uses: bundle-validate
         always: true

@@ -32,6 +32,8 @@ type World struct {
 	// Reserve comes before each send, and refuses one that a shared budget cannot bear.
 	Reserve  func(ctx context.Context, mostUSD float64) (pay func(usd float64), err error)
 	Progress func(format string, args ...any)
+	// Heard, if set, is told why each send got no usable answer, or "" if it got one.
+	Heard func(bedrock.Cause)
 }
 
 // Play runs an episode to its end, writing the journal and the screenshots into dir. However

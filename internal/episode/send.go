@@ -37,6 +37,9 @@ func (w World) Send(ctx context.Context, s Sending) error {
 	answer, failure := w.Model.Invoke(ctx, s.Payload)
 	send, err := s.Record(answer, failure, time.Since(started).Seconds())
 	pay(send.bill.ChargedUSD)
+	if w.Heard != nil && err == nil {
+		w.Heard(send.Cause)
+	}
 	return err
 }
 

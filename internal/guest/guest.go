@@ -24,8 +24,8 @@ import (
 const (
 	// MaxResponseBytes is above the size of an uncompressed 4K screenshot.
 	MaxResponseBytes = 64 << 20
-	// The guest ends a command after 120 s, and that answer says more than a timeout here would.
-	callTimeout = 130 * time.Second
+	// CallTimeout outlasts the 120 s after which the guest ends a command, since that answer says more than a timeout.
+	CallTimeout = 130 * time.Second
 )
 
 // ErrNotSimulated is the simulated desktop's answer to a command that only a real one can run.
@@ -59,7 +59,7 @@ func (c *Client) call(ctx context.Context, method, path string, header http.Head
 	case <-ctx.Done():
 		return nil, noAnswer{unanswered(ctx, path, nil)}
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, CallTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, c.baseURL+path, bytes.NewReader(body))
 	if err != nil {

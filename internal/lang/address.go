@@ -1,10 +1,14 @@
 package lang
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"net/url"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -42,12 +46,14 @@ func namesServer(parsed *url.URL, schemeless bool) bool {
 // Server is the same for the usual spellings of one address.
 func (a Address) Server() string {
 	parsed, _ := url.Parse(string(a)) // parseAddress made it
-	host, port := parsed.Hostname(), parsed.Port()
-	if host == "localhost" || host == "::1" {
+	host := strings.TrimSuffix(parsed.Hostname(), ".")
+	if ip, err := netip.ParseAddr(host); err == nil {
+		host = ip.Unmap().String()
+	}
+	// A connection to the unspecified address goes to this machine.
+	if slices.Contains([]string{"localhost", "::1", "0.0.0.0", "::"}, host) || strings.HasSuffix(host, ".localhost") {
 		host = "127.0.0.1"
 	}
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[parsed.Scheme]
-	}
-	return net.JoinHostPort(host, port) + parsed.Path
+	port := cmp.Or(strings.TrimLeft(parsed.Port(), "0"), map[string]string{"http": "80", "https": "443"}[parsed.Scheme])
+	return net.JoinHostPort(host, port) + strings.TrimSuffix(path.Clean("/"+parsed.Path), "/")
 }

@@ -18,6 +18,8 @@ type Group struct {
 	Planned Layout
 	// SharedAddress is one that the group's stages use although it has no slots.
 	SharedAddress Address
+	// MostForJobUSD is the most that one job can cost, and FirstCallUSD the most that a stage's first call must reserve.
+	MostForJobUSD, FirstCallUSD float64
 }
 
 // GroupSettings are the keys of a group that are single values.
@@ -126,9 +128,6 @@ func (b *binder) requireKnown(node *source.Node) {
 			"write the values to a file beforehand and load() it")
 	}
 }
-
-// ResetsSlot says whether the step is one of its group's resets.
-func (s *Step) ResetsSlot() bool { return s.Always && s.Stage != nil && s.Stage.Resets }
 
 // ReadsSlot says whether an expression of the step reads `slot`.
 func (s *Step) ReadsSlot() bool { return s.readsSlot.Load() }

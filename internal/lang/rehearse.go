@@ -17,10 +17,11 @@ type rehearsal struct {
 	oversize bool
 	// resets counts the resets that may run.
 	resets    int
-	addresses []placedAddress
+	addresses []visit
 	// batches is what the plan spends on, and loads the same for a job.
-	batches []Batch
-	loads   []StageLoad
+	batches      []Batch
+	loads        []StageLoad
+	firstCallUSD float64
 }
 
 func (p *Plan) rehearse() []source.Mistake {
@@ -37,7 +38,7 @@ func (p *Plan) rehearse() []source.Mistake {
 	for _, used := range r.addresses {
 		p.Addresses = append(p.Addresses, used.Address)
 	}
-	return r.problems
+	return append(r.problems, checkVisits(r.addresses, nil)...)
 }
 
 func (r *rehearsal) steps(steps []*Step, in *Scope) {
@@ -85,7 +86,10 @@ func (r *rehearsal) stage(s *Step, in *Scope, certain bool) *Outputs {
 	if !in.typesOnly {
 		r.cost = r.cost.plus(review.cost)
 		r.noteStage(review)
-		r.addresses = append(r.addresses, inputs.addresses...)
+		r.firstCallUSD = max(r.firstCallUSD, review.firstCallUSD)
+		for _, address := range inputs.addresses {
+			r.addresses = append(r.addresses, visit{address, s, review.cost.Calls > 0, review.judges})
+		}
 	}
 	if len(r.problems) > before {
 		return &Outputs{moreToCome: true, mistaken: true}
@@ -127,6 +131,10 @@ func (r *rehearsal) group(s *Step, in *Scope) {
 	r.noteGroup(s.ID, l, jobs.loads)
 	if l.MaxCostUSD != nil {
 		cost.USD = math.Min(cost.USD, *l.MaxCostUSD)
+	}
+	if l.MaxCostUSD != nil && *l.MaxCostUSD < g.FirstCallUSD {
+		r.report(s.node.Get("max_cost_usd").Pos, "max_cost_usd is $%g, but a job's first call could cost $%.2f, "+
+			"so no call fits; raise it, or lower max_tokens", *l.MaxCostUSD, g.FirstCallUSD)
 	}
 	r.cost = r.cost.plus(cost)
 	r.problems = append(r.problems, jobs.mistakes()...)

@@ -69,6 +69,11 @@ func (j *jobRehearsal) one(each *Job, on *Slot) (Cost, []StageLoad) {
 			j.users[used.Server()] = on
 		}
 	}
+	if len(r.problems) == 0 {
+		r.problems = checkVisits(r.addresses, on)
+	}
+	j.group.MostForJobUSD = max(j.group.MostForJobUSD, r.cost.USD)
+	j.group.FirstCallUSD = max(j.group.FirstCallUSD, r.firstCallUSD)
 	j.runs++
 	counted := map[source.Pos]bool{}
 	for _, problem := range r.problems {

@@ -6,9 +6,11 @@ import (
 
 // Review is what a stage's Check has of the plan.
 type Review struct {
-	inputs *Binding
-	cost   Cost
-	work   Work
+	inputs       *Binding
+	cost         Cost
+	work         Work
+	firstCallUSD float64
+	judges       bool
 }
 
 // Cost is the most that a stage or a plan can take. Dollars are an estimate.
@@ -47,6 +49,12 @@ func (r *Review) First(key string) bool {
 	in.shared[key] = true
 	return first
 }
+
+// FirstCall states what the stage's first call will reserve, so that a budget without room for it is a mistake.
+func (r *Review) FirstCall(usd float64) { r.firstCallUSD = usd }
+
+// Judges says that the stage judges the desktop that it is given, which must therefore be an episode's.
+func (r *Review) Judges() { r.judges = true }
 
 // Condition checks a condition against variables of the types that Holds will be given.
 func (r *Review) Condition(input string, condition Condition, vars Vars) {

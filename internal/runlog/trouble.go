@@ -1,15 +1,21 @@
 package runlog
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Trouble is the code of what kept a job from being measured, or from starting.
 type Trouble string
 
 // A stage that ends in error may name one of these.
 const (
-	EndpointTrouble Trouble = "endpoint" // it is throttled or down, which can pass
-	AccessTrouble   Trouble = "access"   // the endpoint refuses every job until someone acts
-	SlotTrouble     Trouble = "slot"
-	TaskLimit       Trouble = "task_limit" // no attempt at this task would get further, but other tasks can
-	BudgetSpent     Trouble = "budget"
+	EndpointTrouble    Trouble = "endpoint"    // it is throttled or down, which can pass
+	CredentialsTrouble Trouble = "credentials" // they have expired, and may be renewed
+	AccessTrouble      Trouble = "access"      // the endpoint refuses every job until someone acts
+	SlotTrouble        Trouble = "slot"
+	TaskLimit          Trouble = "task_limit" // no attempt at this task would get further, but other tasks can
+	BudgetSpent        Trouble = "budget"
 )
 
 // Only a group names these.
@@ -30,6 +36,10 @@ func (l *Log) resetsOf(group string) (resets []Reset) {
 	for _, t := range l.resets[group] {
 		resets = append(resets, Reset{t.Job, l.Attempt(t)})
 	}
+	// Slots begin side by side, so the journal may have them in another order than the runner's own log.
+	slices.SortFunc(resets, func(a, b Reset) int {
+		return cmp.Or(cmp.Compare(len(a.Dir), len(b.Dir)), cmp.Compare(a.Dir, b.Dir))
+	})
 	return resets
 }
 

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"sync"
@@ -35,11 +36,12 @@ type Call struct {
 	// shares is for the stage's Result; see Once.
 	shares string
 
-	mu    sync.Mutex
-	notes []runlog.Note
-	spent float64
-	// reservations each pay their most, unless the stage has paid for that call.
-	reservations []func()
+	mu      sync.Mutex
+	notes   []runlog.Note
+	spent   float64
+	trouble runlog.Trouble
+	// atEnd is called when the stage has returned.
+	atEnd []func()
 }
 
 func (r *runner) newCall(s *lang.Step, in *sequence, dir string) *Call {
@@ -65,6 +67,7 @@ func (c *Call) Save(name string, data []byte) error {
 func (c *Call) Progress(format string, args ...any) {
 	text := plain.Public(fmt.Sprintf(format, args...), "(private)")
 	c.Log.Info().Str("event", "progress").Msg(text)
+	c.in.show(c.ID, text)
 	c.runner.Observer.Progress(c.in.jobKey, c.ID, text)
 }
 
@@ -81,13 +84,16 @@ func (c *Call) UseEndpoint(mock bool) error { return c.runner.log.UseEndpoint(mo
 // Reserve sets aside the most that a paid call could cost, and waits for the call's turn. Call pay with
 // what the call did cost. Past the group's budget, the error is ErrBudget.
 func (c *Call) Reserve(ctx context.Context, mostUSD float64) (pay func(usd float64), err error) {
-	if err := c.in.budget.reserve(ctx, mostUSD); err != nil {
+	if err := c.in.budget.reserve(ctx, c.in.claim, mostUSD); err != nil {
+		if errors.Is(err, ErrBudget) {
+			c.Blame(runlog.BudgetSpent)
+		}
 		return nil, err
 	}
 	var once sync.Once
 	pay = func(usd float64) {
 		once.Do(func() {
-			c.in.budget.pay(mostUSD, usd)
+			c.in.budget.pay(c.in.claim, mostUSD, usd)
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.spent += usd
@@ -95,15 +101,44 @@ func (c *Call) Reserve(ctx context.Context, mostUSD float64) (pay func(usd float
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.reservations = append(c.reservations, func() { pay(mostUSD) })
+	// A stage that crashed leaves its money reserved, and other jobs would wait for that for ever.
+	c.atEnd = append(c.atEnd, func() { pay(mostUSD) })
 	return pay, nil
 }
 
-// payUnpaid charges what a stage left reserved, as one that crashed does.
-// Other jobs would wait for that money for ever.
-func (c *Call) payUnpaid() {
-	for _, pay := range c.reservations {
-		pay()
+// Blame names the trouble that the stage has met, as soon as it has. If the stage then ends in error, the last such
+// word decides whether its job goes back to the queue, and whether other jobs wait or stop.
+func (c *Call) Blame(trouble runlog.Trouble) {
+	c.setTrouble(trouble)
+	if c.in.job != nil {
+		c.in.group.blamed(c.in.job, trouble)
+	}
+}
+
+// Answered says that the endpoint has answered a call, so that what was blamed on it is over.
+func (c *Call) Answered() {
+	c.setTrouble("")
+	if c.in.job != nil {
+		c.in.group.answered()
+	}
+}
+
+func (c *Call) setTrouble(trouble runlog.Trouble) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.trouble = trouble
+}
+
+// Blamed gives the trouble that stands, or "".
+func (c *Call) Blamed() runlog.Trouble {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.trouble
+}
+
+func (c *Call) end() {
+	for _, finish := range c.atEnd {
+		finish()
 	}
 }
 

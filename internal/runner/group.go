@@ -3,10 +3,8 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"path"
-	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
@@ -14,21 +12,39 @@ import (
 	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
-// groupRun hands a group's jobs to its slots.
+// groupRun hands a group's jobs to its slots (queue.go), which carry them out (serve.go). What becomes of a job
+// that was lost is in losses.go, of a slot that fails in slot_health.go, and of an endpoint that does in outage.go.
 type groupRun struct {
 	*runner
 	step   *lang.Step
 	layout lang.Layout
 	outer  *sequence
 	budget *budget
+	// open is done once no more work will be handed out, which close brings about.
+	open    context.Context
+	close   context.CancelFunc
+	workers sync.WaitGroup
+	// resets numbers the folders of the resets that stand alone.
+	resets atomic.Int64
 
-	mu sync.Mutex
-	// queues holds the waiting jobs by the kind of slot that they need.
-	queues map[string][]*lang.Job
-	// tries counts each job's attempts so far.
-	tries  map[string]int
-	tally  Tally
-	errors int
+	// mu guards the rest. Alter that only through change.
+	mu    sync.Mutex
+	slots []*slotRun
+	pools []*pool
+	// places counts the jobs that have joined a queue, and running the attempts under way.
+	places, running int
+	// taskWorks has the tasks that have been tried, by Job.Share, and says whether one's set-up has ever worked.
+	taskWorks   map[int]bool
+	outage      *outage
+	outageNoted time.Time
+	tally       Tally
+	errors      int
+	// refusals has the endpoint's latest words for each kind of trouble.
+	refusals  map[runlog.Trouble]string
+	stoppedBy runlog.Trouble
+	over      bool
+	// tell holds the calls to the Observer that wait for mu to be free.
+	tell []func()
 }
 
 func (r *runner) runGroup(ctx context.Context, s *lang.Step, in *sequence) runlog.Result {
@@ -41,36 +57,69 @@ func (r *runner) runGroup(ctx context.Context, s *lang.Step, in *sequence) runlo
 	if err != nil {
 		return resultOf(s, runlog.Error, err.Error())
 	}
-	r.cleanUpSlots(ctx, s, l, slots, in)
-	g := r.newGroupRun(s, l, in)
-	g.tally.Slots = len(slots)
-	r.Observer.GroupStarted(g.tally)
-	var workers sync.WaitGroup
-	for _, on := range slots {
-		workers.Go(func() { g.serve(ctx, on) })
+	g := &groupRun{runner: r, step: s, layout: l, outer: in}
+	g.taskWorks, g.refusals = map[int]bool{}, map[runlog.Trouble]string{}
+	g.open, g.close = context.WithCancel(ctx)
+	defer g.close()
+	for _, slot := range slots {
+		g.slots = append(g.slots, &slotRun{Slot: slot, orders: make(chan order, 1), wasReset: !s.Group.ResetsSlots()})
 	}
-	workers.Wait()
-	result := g.result(ctx, slots)
+	g.cleanUpSlots(ctx)
+	g.fillQueues()
+	g.recallSpend()
+	r.Observer.GroupStarted(g.tally.clone())
+	g.change(func() {
+		for _, on := range g.slots {
+			if dirt := g.dirtOn(on.Name); dirt != "" && on.pool.hasJobs() {
+				on.dirty = true
+				g.setAside(on, dirt)
+			}
+			g.workers.Go(func() { g.serve(ctx, on) })
+		}
+	})
+	<-g.open.Done()
+	g.change(func() {}) // so that slots which wait for work learn of an interruption
+	g.workers.Wait()
+	result := g.result(ctx)
 	result.Seconds = time.Since(began).Seconds()
 	return result
 }
 
-func (r *runner) newGroupRun(s *lang.Step, l lang.Layout, in *sequence) *groupRun {
-	g := &groupRun{runner: r, step: s, layout: l, outer: in}
-	g.queues, g.tries = map[string][]*lang.Job{}, map[string]int{}
-	var waiting []*lang.Job
-	waiting, g.tally = r.waitingJobs(s, l)
-	for _, j := range waiting {
-		g.queues[j.Kind] = append(g.queues[j.Kind], j)
-	}
-	for _, t := range r.log.Tracks(s.ID) {
-		g.tries[t.Job]++
-		for _, result := range t.Results {
-			g.tally.SpentUSD += result.SpentUSD
+func (g *groupRun) fillQueues() {
+	pools, attempts := map[string]*pool{}, map[string]int{}
+	for _, on := range g.slots {
+		if pools[on.Kind] == nil {
+			pools[on.Kind] = &pool{}
+			g.pools = append(g.pools, pools[on.Kind])
 		}
+		on.pool = pools[on.Kind]
+		on.pool.slots = append(on.pool.slots, on)
 	}
-	g.budget = newBudget(l.GroupSettings, r.Options, g.tally.SpentUSD)
-	return g
+	for _, t := range g.log.Tracks(g.step.ID) {
+		attempts[t.Job]++
+	}
+	var waiting []*lang.Job
+	waiting, g.tally = g.waitingJobs(g.step, g.layout)
+	g.tally.Slots, g.tally.Now = len(g.slots), g.now
+	for _, j := range waiting {
+		g.enqueue(&queuedJob{Job: j, attempts: attempts[j.Key]}, pools[j.Kind])
+	}
+	g.resets.Store(int64(len(g.log.Resets(g.step.ID))))
+}
+
+// recallSpend opens the group's budget with what its attempts on record have cost.
+func (g *groupRun) recallSpend() {
+	g.budget = newBudget(g.layout.GroupSettings, g.Options)
+	g.budget.ceiling = g.step.Group.MostForJobUSD
+	for _, t := range g.log.Tracks(g.step.ID) {
+		spent := 0.0
+		for _, result := range t.Results {
+			spent += result.SpentUSD
+		}
+		g.budget.spent += spent
+		g.budget.learn(spent, runs.Measured(g.log.Attempt(t)))
+	}
+	g.tally.SpentUSD = g.budget.spent
 }
 
 // lastAttempts gives each job's newest attempt, by key.
@@ -91,79 +140,26 @@ func (r *runner) waitingJobs(s *lang.Step, l lang.Layout) ([]*lang.Job, Tally) {
 			continue
 		}
 		tally.Total++
-		facts := jobFacts{rerunAsked: r.RerunUnmeasured}
+		tally.arm(j) // so that the arms stand in the matrix's order
+		facts, outcome := jobFacts{rerunAsked: r.RerunUnmeasured}, runs.NotMeasured
 		if t := last[j.Key]; t != nil {
-			facts.began, facts.measured = true, runs.Measured(r.log.Attempt(t))
+			outcome = outcomeOf(r.log.Attempt(t)).Outcome
+			facts.began, facts.measured, facts.requeued = true, outcome != runs.NotMeasured, t.Requeued != ""
 		}
 		if decide(jobRules, facts).action == run {
 			waiting = append(waiting, j)
-		} else if tally.Done++; !facts.measured {
-			tally.Unmeasured++
+		} else {
+			tally.count(j, outcome)
 		}
 	}
 	return waiting, tally
 }
 
-// serve runs jobs on one slot until none is left or the slot is dirty.
-func (g *groupRun) serve(ctx context.Context, on *lang.Slot) {
-	for g.dirtOn(on.Name) == "" {
-		j, dir := g.next(ctx, on)
-		if j == nil {
-			return
-		}
-		began := runlog.Entry{Group: g.step.ID, Attempt: dir, Began: &runlog.AttemptStart{Job: j.Key, Slot: on.Name}}
-		if g.haltIfFailed(g.log.Note(began)) {
-			return
-		}
-		scope := j.Enter(g.outer.scope, on)
-		attempt := &sequence{outer: g.outer, scope: scope, budget: g.budget, jobKey: j.Key, dir: dir}
-		g.runAttempt(ctx, g.step, attempt, nothingOnRecord)
-		g.countEnded(j, g.log.Attempt(g.log.Track(dir)))
+// outcomeOf judges an attempt. One whose outputs cannot be read is not measured.
+func outcomeOf(recorded runlog.Attempt) runs.Attempt {
+	attempt, err := runs.ReadAttempt(recorded)
+	if err != nil {
+		return runs.Attempt{Attempt: recorded, Outcome: runs.NotMeasured}
 	}
-}
-
-// runAttempt runs a group's steps in the World of one job.
-func (r *runner) runAttempt(ctx context.Context, group *lang.Step, attempt *sequence, recorded fromRecord) {
-	var release func()
-	attempt.world, release = r.World.EnterJob()
-	defer release()
-	r.runSteps(ctx, group.Group.Steps, attempt, recorded)
-}
-
-// next takes the slot's next job and names its attempt's folder, unless no more may start.
-func (g *groupRun) next(ctx context.Context, on *lang.Slot) (*lang.Job, string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	queue := g.queues[on.Kind]
-	if len(queue) == 0 || ctx.Err() != nil || g.closedBecause() != "" {
-		return nil, ""
-	}
-	j := queue[0]
-	g.queues[on.Kind] = queue[1:]
-	return j, path.Join(g.step.ID, j.Key, strconv.Itoa(g.tries[j.Key]+1))
-}
-
-func (g *groupRun) closedBecause() string {
-	if _, exhausted := g.budget.state(); exhausted {
-		return "the budget is spent; raise max_cost_usd"
-	} else if g.errors > g.layout.MaxErrors {
-		return fmt.Sprintf("more than max_errors (%d) ended in error; fix the cause or raise it", g.layout.MaxErrors)
-	}
-	return ""
-}
-
-func (g *groupRun) countEnded(j *lang.Job, attempt runlog.Attempt) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.tally.Done++
-	if !runs.Measured(attempt) {
-		g.tally.Unmeasured++
-	}
-	if attempt.Status == runlog.Error {
-		g.errors++
-	}
-	g.tally.SpentUSD, _ = g.budget.state()
-	g.events.Info().Str("event", "job_ended").Str("job", j.Key).Str("dir", attempt.Dir).
-		Str("status", string(attempt.Status)).Send()
-	g.Observer.JobEnded(j.Key, attempt, g.tally)
+	return attempt
 }

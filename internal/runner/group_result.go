@@ -7,56 +7,59 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cuaplan/cuaplan/internal/lang"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 )
 
 // result gives the group's result. It passes only if every job did: those that this run was to do, and those on record.
-func (g *groupRun) result(ctx context.Context, slots []*lang.Slot) runlog.Result {
-	counts, total, last := map[runlog.Status]int{}, 0, g.lastAttempts(g.step)
-	for _, j := range g.layout.Jobs {
-		if t := last[j.Key]; t != nil {
-			counts[g.log.Attempt(t).Status]++
-		} else if !g.selects(j) {
-			continue
-		}
-		total++
-	}
-	result := resultOf(g.step, runlog.Passed, g.describePassed(counts[runlog.Passed], total))
-	for _, status := range []runlog.Status{runlog.Failed, runlog.Error, runlog.Interrupted} {
-		if counts[status] > 0 {
-			ended := strings.Replace(string(status), "error", "in error", 1)
-			result.Message += fmt.Sprintf(", %d %s", counts[status], ended)
-		}
-	}
+func (g *groupRun) result(ctx context.Context) runlog.Result {
 	left := g.left()
-	if counts[runlog.Error]+counts[runlog.Interrupted]+len(left) > 0 {
+	counts := g.countJobs(left)
+	result := resultOf(g.step, runlog.Passed, g.describe(counts))
+	if counts.statuses[runlog.Error]+counts.statuses[runlog.Interrupted]+len(left) > 0 {
 		result.Status, result.CutOff = runlog.Error, ctx.Err() != nil
-	} else if counts[runlog.Failed] > 0 {
+	} else if counts.statuses[runlog.Failed] > 0 {
 		result.Status = runlog.Failed
 	}
-	dirty, why := g.dirtySlots(slots)
+	dirty, aside, firstFault := g.troubledSlots()
 	if len(dirty) > 0 {
 		result.Message += strings.TrimSuffix("; dirty, since a reset did not pass: "+plain.List(dirty), ": ")
 	}
+	if len(aside) > 0 {
+		result.Message += strings.TrimSuffix("; set aside: "+plain.List(aside), ": ")
+	}
+	faults := []string{firstFault}
 	if len(left) > 0 {
-		result.Message += joinMessages(fmt.Sprintf("; %d left: %s", len(left), plain.List(left)), g.closedBecause())
+		result.Trouble = cmp.Or(g.stoppedBy, runlog.SlotTrouble)
+		result.Message += fmt.Sprintf("; %d left: %s; %s", len(left), plain.List(left), g.remedy(result.Trouble))
+		faults = []string{g.refusals[g.stoppedBy], firstFault}
 	}
-	if why != "" {
-		result.Message += "\n" + why
+	for _, fault := range slices.Compact(faults) {
+		result.Message = strings.TrimSuffix(result.Message+"\n"+fault, "\n")
 	}
-	if dropped := g.droppedSlots(slots); len(dropped) > 0 {
-		result.Message += "\nnot reset, and no longer among this run's slots: " + plain.List(dropped) +
-			"; reset each yourself before it is used again"
+	if dropped := g.droppedSlots(); len(dropped) > 0 {
+		result.Message += "\nnot reset, and no longer among this run's slots: " + plain.List(dropped)
 	}
 	return result
 }
 
-// left lists the jobs that were to start and did not.
+func (g *groupRun) remedy(stoppedBy runlog.Trouble) string {
+	return map[runlog.Trouble]string{
+		runlog.BudgetSpent:        "the budget is spent; raise max_cost_usd",
+		runlog.EndpointTrouble:    "the endpoint answered no call for 15 minutes",
+		runlog.CredentialsTrouble: "the credentials stay expired; renew them",
+		runlog.AccessTrouble:      "the endpoint would refuse every job",
+		runlog.SlotTrouble:        "no slot for them works",
+		runlog.Interruption:       "the run was interrupted",
+		runlog.TooManyErrors: fmt.Sprintf(
+			"more than max_errors (%d) ended in error; fix the cause or raise it", g.layout.MaxErrors),
+	}[stoppedBy]
+}
+
+// left lists the jobs that were still in a queue.
 func (g *groupRun) left() (keys []string) {
-	for _, queue := range g.queues {
-		for _, j := range queue {
+	for _, p := range g.pools {
+		for _, j := range p.queue {
 			keys = append(keys, j.Key)
 		}
 	}
@@ -64,20 +67,23 @@ func (g *groupRun) left() (keys []string) {
 	return keys
 }
 
-// dirtySlots names the slots that are dirty, and says why the first is.
-func (g *groupRun) dirtySlots(slots []*lang.Slot) (names []string, why string) {
-	for _, on := range slots {
+// troubledSlots names the slots that are dirty and the others that are set aside, and says how it began for the first.
+func (g *groupRun) troubledSlots() (dirty, aside []string, firstFault string) {
+	for _, on := range g.slots {
 		if dirt := g.dirtOn(on.Name); dirt != "" {
-			names, why = append(names, on.Name), cmp.Or(why, "in "+g.log.LastOn(on.Name).Dir+", "+dirt)
+			dirty, firstFault = append(dirty, on.Name), cmp.Or(firstFault, on.firstFault, dirt)
+		} else if on.isAside() {
+			aside, firstFault = append(aside, on.Name), cmp.Or(firstFault, on.firstFault)
 		}
 	}
-	return names, why
+	return dirty, aside, firstFault
 }
 
 // droppedSlots names the slots that the group left dirty and that a resumption took off its list.
-func (g *groupRun) droppedSlots(slots []*lang.Slot) (names []string) {
+func (g *groupRun) droppedSlots() (names []string) {
 	for _, t := range g.log.Tracks(g.step.ID) {
-		if g.log.LastOn(t.Slot) == t && dirtOf(g.step.Group, t) != "" && lang.FindSlot(slots, t.Slot) == nil {
+		isListed := func(on *slotRun) bool { return on.Name == t.Slot }
+		if g.log.LastOn(t.Slot) == t && dirtOf(g.step.Group, t) != "" && !slices.ContainsFunc(g.slots, isListed) {
 			names = append(names, cmp.Or(t.Slot, "the one of "+t.Dir))
 		}
 	}

@@ -102,17 +102,27 @@ stages:
 
 func TestADirtySlotGetsNoJobUntilItIsReset(t *testing.T) {
 	b := newBench(t, trial)
-	b.ends["reset 1"] = "error"
-	b.says(b.run(plan.Options{}, "max_errors", "9").Stages[1].Message,
+	b.ends["reset 1"], b.spareFirstResets = "error", true
+	b.says(b.run(plan.Options{}).Stages[1].Message,
 		`dirty, since a reset did not pass: {"arm":"vm","n":1}; 2 left: b.vm, c.vm`)
 	b.worked("a oci", "a vm", "b oci", "c oci")
 
 	b.run(plan.Options{Resume: true})
-	b.did("reset 1")
+	b.kept("reset 1")
 
 	clear(b.ends)
 	b.ended(b.run(plan.Options{Resume: true}), "passed: passed passed")
-	b.did("reset 1", "b vm", "reset 1", "c vm", "reset 1")
+	b.did("reset 1", "reset 1", "b vm", "reset 1", "c vm", "reset 1")
+}
+
+func TestASlotGetsNoJobUntilItsFirstResetPasses(t *testing.T) {
+	b := newBench(t, trial)
+	b.ends["reset 1"] = "error"
+	group := b.run(plan.Options{}).Stages[1]
+	b.says(group.Message, "3 left: a.vm, b.vm, c.vm; no slot for them works\nin trial/@resets/")
+	if b.worked("a oci", "b oci", "c oci"); group.Trouble != plan.SlotTrouble {
+		t.Errorf("the jobs were left for %q", group.Trouble)
+	}
 }
 
 func TestAResetThatLacksAnOutputLeavesTheSlotDirty(t *testing.T) {
@@ -128,7 +138,7 @@ stages:
 	- {uses: do, id: log, always: true, with: {say: log}}
 `)
 	b.says(b.run(plan.Options{}).Stages[0].Message, "dirty")
-	b.did("set up", "log")
+	b.did("log", "set up", "log")
 }
 
 func TestABudgetIsUsedUpButNeverOvershot(t *testing.T) {

@@ -53,6 +53,12 @@ func (l *locks) take(path, what string, patience time.Duration) error {
 	return nil
 }
 
+func (l *locks) has(path string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.held[path] != nil
+}
+
 func (l *locks) release() {
 	for _, lock := range l.held {
 		_ = lock.Unlock() // closing a file that was only read loses nothing
@@ -65,10 +71,16 @@ func (r *runner) lockSlots(addresses ...lang.Address) error {
 		if address == "" || r.Mode == runlog.DryRun {
 			continue
 		}
-		path := lockFolder + "/cuaplan-slot-" + record.Digest([]byte(address.Server()))[:24] + ".lock"
-		if err := r.locks.take(path, "the slot "+string(address), 0); err != nil {
+		isNew := !r.locks.has(lockPath(address))
+		if err := r.locks.take(lockPath(address), "the slot "+string(address), 0); err != nil {
 			return err
+		} else if isNew {
+			r.recallOccupant(address)
 		}
 	}
 	return nil
+}
+
+func lockPath(address lang.Address) string {
+	return lockFolder + "/cuaplan-slot-" + record.Digest([]byte(address.Server()))[:24] + ".lock"
 }

@@ -84,6 +84,10 @@ func (o Options) check(p *lang.Plan) ([]lang.Address, error) {
 			return nil, fmt.Errorf("every shard of the group %s would use %s; "+
 				"give the group slots, or say local_slots: true if every machine has its own", s.ID, shared)
 		}
+		if most := l.MaxCostUSD; sharded && most != nil && *most/float64(o.Shard.Count) < s.Group.FirstCallUSD {
+			return nil, fmt.Errorf("a shard's share of the max_cost_usd of %s has no room for a call, which could "+
+				"cost $%.2f; raise it, or use fewer shards", s.ID, s.Group.FirstCallUSD)
+		}
 		addresses = append(append(addresses, shared), addressesOf(slots)...)
 		selected = selected || slices.ContainsFunc(l.Jobs, o.selects)
 	}

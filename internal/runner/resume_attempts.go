@@ -23,26 +23,37 @@ func (r *runner) needsCleanUp(t *runlog.Track) bool {
 
 // cleanUpSlots cleans up after the attempts that were left on the slots which a group is about to use.
 // It comes before the jobs are queued, since an attempt that it completes must not be run again.
-func (r *runner) cleanUpSlots(ctx context.Context, s *lang.Step, layout lang.Layout, slots []*lang.Slot, in *sequence) {
-	waiting, _ := r.waitingJobs(s, layout)
-	layouts, outer := map[string]lang.Layout{s.ID: layout}, r.withRecordedOutputs(in.scope)
+func (g *groupRun) cleanUpSlots(ctx context.Context) {
+	waiting, _ := g.waitingJobs(g.step, g.layout)
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	for _, on := range slots {
-		t := r.log.LastOn(on.Name)
-		if !r.needsCleanUp(t) || t.Group != s.ID && len(waiting) == 0 {
-			continue
-		}
-		owner := r.plan.Step(t.Group)
-		if _, known := layouts[t.Group]; !known {
-			layouts[t.Group], _ = owner.LayOut(outer) // if it is wrong, it has no such job and the slot stays dirty
-		}
-		if job, slot := layouts[t.Group].Find(t.Job, t.Slot); job != nil && slot != nil {
-			scope := job.Enter(outer, slot)
-			attempt := &sequence{outer: in, scope: scope, budget: in.budget, jobKey: job.Key, dir: t.Dir}
-			workers.Go(func() { r.cleanUp(ctx, owner, attempt) })
+	for _, on := range g.slots {
+		if t := g.log.LastOn(on.Name); g.needsCleanUp(t) && (t.Group == g.step.ID || len(waiting) > 0) {
+			workers.Go(func() { g.cleanUpSlot(ctx, on) })
 		}
 	}
+}
+
+// cleanUpSlot runs what is left of the `always` stages of a slot's last attempt, and nothing else of it.
+// It says whether there was any.
+func (g *groupRun) cleanUpSlot(ctx context.Context, on *slotRun) (ran bool) {
+	t, layout, outer := g.log.LastOn(on.Name), g.layout, g.withRecordedOutputs(g.outer.scope)
+	owner, before := g.plan.Step(t.Group), len(t.Results)
+	if owner != g.step {
+		layout, _ = owner.LayOut(outer) // if it is wrong, it has no such job and the slot stays dirty
+	}
+	job, slot := layout.Find(t.Job, t.Slot)
+	if job == nil || slot == nil {
+		return false
+	}
+	g.Observer.Progress("", owner.ID, "runs what is left of the `always` stages of "+t.Dir)
+	attempt := &sequence{
+		outer: g.outer, scope: job.Enter(outer, slot), budget: g.outer.budget, jobKey: job.Key, dir: t.Dir, slot: on,
+	}
+	stopped, stop := context.WithCancel(ctx)
+	stop() // so that only an `always` stage can start
+	g.runAttempt(stopped, owner.Group.Steps, attempt, g.resumeLeftover)
+	return len(t.Results) > before
 }
 
 // withRecordedOutputs adds to a scope the outputs of the stages that this run has yet to reach.
@@ -56,14 +67,6 @@ func (r *runner) withRecordedOutputs(in *lang.Scope) *lang.Scope {
 		}
 	}
 	return all
-}
-
-// cleanUp runs what is left of an attempt's `always` stages, and nothing else of it.
-func (r *runner) cleanUp(ctx context.Context, group *lang.Step, attempt *sequence) {
-	r.Observer.Progress("", group.ID, "runs what is left of the `always` stages of "+attempt.dir)
-	stopped, stop := context.WithCancel(ctx)
-	stop() // so that only an `always` stage can start
-	r.runAttempt(stopped, group, attempt, r.resumeLeftover)
 }
 
 // resumeLeftover applies leftoverRules to a stage.

@@ -84,11 +84,12 @@ func caveat(why reason, s stageFacts) string {
 }
 
 // jobFacts are those of a job, by its last attempt.
-type jobFacts struct{ began, measured, rerunAsked bool }
+type jobFacts struct{ began, measured, requeued, rerunAsked bool }
 
 var jobRules = []rule[jobFacts]{
 	{"not_started", run, func(j jobFacts) bool { return !j.began }},
 	{"measured", keep, func(j jobFacts) bool { return j.measured }},
+	{"requeued", run, func(j jobFacts) bool { return j.requeued }},
 	{"rerun_unmeasured", run, func(j jobFacts) bool { return j.rerunAsked }},
 	{"unmeasured", keep, otherwise[jobFacts]},
 }

@@ -47,7 +47,9 @@ func (r *runner) factsOf(s *lang.Step, last runlog.Result, in *sequence) stageFa
 }
 
 // mayRunAgain says whether running a stage a second time does no harm.
-func (r *runner) mayRunAgain(s *lang.Step) bool { return r.stageOf(s).Repeatable || s.ResetsSlot() }
+func (r *runner) mayRunAgain(s *lang.Step) bool {
+	return r.stageOf(s).Repeatable || s.IsAlwaysCommand()
+}
 
 // around splits the plan's own steps into those before s and those after it.
 func (r *runner) around(s *lang.Step) (before, after []*lang.Step) {

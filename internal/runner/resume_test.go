@@ -44,15 +44,15 @@ func TestAnInterruptedJobStaysOnRecord(t *testing.T) {
 	b := newBench(t, serial)
 	b.ends["work 2"] = "interrupt"
 	b.ended(b.run(plan.Options{}), "interrupted: passed error")
-	b.did("mint", "work 1", "check 1", "reset", "work 2", "reset")
+	b.did("mint", "reset", "work 1", "check 1", "reset", "work 2", "reset")
 
 	clear(b.ends)
 	b.ended(b.run(resume), "failed: passed error")
-	b.did("work 3", "check 3", "reset")
+	b.did("reset", "work 3", "check 3", "reset")
 
 	outcome := b.run(plan.Options{Resume: true, RerunUnmeasured: true})
 	b.ended(outcome, "passed: passed passed")
-	b.did("work 2", "check 2", "reset")
+	b.did("reset", "work 2", "check 2", "reset")
 	if attempts := outcome.Stages[1].Jobs[1].Attempts; len(attempts) != 2 ||
 		attempts[0].Status != plan.Interrupted || attempts[1].Dir != "g/2/2" {
 		t.Errorf("the job's attempts are %+v", attempts)
@@ -77,9 +77,19 @@ func TestResumingFromEveryPointOfTheJournal(t *testing.T) {
 				t.Errorf("cut at byte %d: job %s had begun: %t, and ran again: %t", cut, n, began, ran)
 			}
 		}
-		owed := strings.Count(kept, `"began"`) > strings.Count(kept, `"ended":{"id":"reset"`)
-		if resetsFirst := len(b.log) > 0 && b.log[0] == "reset"; resetsFirst != owed {
-			t.Errorf("cut at byte %d: a reset was owed: %t, but the run did %q", cut, owed, b.log)
+		isWork := func(line string) bool { return strings.HasPrefix(line, "work") }
+		last := kept[max(strings.LastIndex(kept, `"began"`), 0):]
+		want := 0
+		if strings.HasPrefix(last, `"began"`) && !strings.Contains(last, "reset_only") &&
+			!strings.Contains(last, `"ended":{"id":"reset"`) {
+			want++ // the attempt that was cut off is owed its own
+		}
+		first := slices.IndexFunc(b.log, isWork)
+		if first >= 0 {
+			want, b.log = want+1, b.log[:first]
+		}
+		if got := strings.Count(strings.Join(b.log, " "), "reset"); got != want {
+			t.Errorf("cut at byte %d: want %d resets before any job, but the run did %q", cut, want, b.log)
 		}
 	}
 }
@@ -92,14 +102,14 @@ func TestAFailedWriteStopsTheRunButNotItsResets(t *testing.T) {
 		outcome.Status != plan.Interrupted || outcome.Seal != "" {
 		t.Fatalf("got %+v, %v", outcome, err)
 	}
-	b.did("mint", "work 1", "check 1", "reset", "work 2", "reset")
+	b.did("mint", "reset", "work 1", "check 1", "reset", "work 2", "reset")
 
 	clear(b.ends)
 	// Two jobs cost 1 each, and the stage that was cut off recovers a spend of 3.
 	if outcome := b.run(resume); outcome.SpentUSD != 5 {
 		t.Errorf("the spend on record is %v", outcome.SpentUSD)
 	}
-	b.did("work 3", "check 3", "reset")
+	b.did("reset", "work 3", "check 3", "reset")
 }
 
 func TestAResumptionMustBeTheSameRun(t *testing.T) {
@@ -188,12 +198,12 @@ stages:
 	b.crash(`"started":{"id":"work"`)
 	b.ends["reset sda to snapshot"] = "error"
 	b.says(b.run(plan.Options{Mode: plan.DryRun, Resume: true}).Stages[0].Message,
-		"1 left: a\nin second/b/1, reset error: broke")
-	b.did("reset sda to snapshot")
+		"1 left: a; no slot for them works\nin second/b/1, reset error: broke")
+	b.kept("reset sda to snapshot")
 
 	clear(b.ends)
 	b.run(plan.Options{Mode: plan.DryRun, Resume: true})
-	b.did("reset sda to snapshot", "work a", "reset a")
+	b.did("reset sda to snapshot", "reset a", "work a", "reset a")
 }
 
 func TestAJobThatItsResetCompletesIsNotRunAgain(t *testing.T) {
@@ -210,14 +220,14 @@ func TestOneJobCannotTurnAGroupGreen(t *testing.T) {
 	b.run(plan.Options{})
 	clear(b.ends)
 	outcome := b.run(plan.Options{Resume: true, RerunUnmeasured: true, Only: "1"})
-	b.did("work 1", "check 1", "reset")
+	b.did("reset", "work 1", "check 1", "reset")
 	b.ended(outcome, "failed: passed error")
 	b.says(outcome.Stages[1].Message, "2 of 3 jobs passed, 1 in error")
 }
 
 func TestADirtySlotThatWasDroppedIsNamedAndIsNoWork(t *testing.T) {
 	b := newBench(t, trial)
-	b.ends["reset 1"] = "error"
+	b.ends["reset 1"], b.spareFirstResets = "error", true
 	b.run(plan.Options{}, "max_errors", "9")
 	others := []string{"slots", "[{arm: vm, n: 3}, {arm: oci, n: 2}]"}
 	b.says(b.run(resume, others...).Stages[1].Message,

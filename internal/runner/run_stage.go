@@ -29,6 +29,10 @@ func (r *runner) runStage(ctx context.Context, s *lang.Step, in *sequence) Ended
 	if err := r.lockSlots(inputs.Addresses()...); err != nil {
 		return EndedStep{Result: resultOf(s, runlog.Error, err.Error())}
 	}
+	in.show(s.ID, "")
+	if r.awaitCommands(ctx, in.slot, inputs.Addresses()...); ctx.Err() != nil {
+		return EndedStep{Result: interrupted(s)}
+	}
 	result, err := r.startStage(ctx, s, in, inputs)
 	return EndedStep{Result: result, Err: err, Handles: inputs.Handles(), HandlesKnown: true}
 }
@@ -62,11 +66,14 @@ func (r *runner) startStage(
 	files := r.findPrograms(inputs.HostCommand())
 	out, summary, err := invoke(ctx, r.stageOf(s), call, inputs)
 	r.recordPrograms(&result, files, in.firstStarted)
-	call.payUnpaid()
+	call.end()
 	result.Shares = call.shares
 	result.Seconds, result.SpentUSD, result.Notes = time.Since(began).Seconds(), call.spent, call.notes
 	result.Status, result.Message = r.statusOf(err, summary)
 	result.CutOff = result.Status == runlog.Error && ctx.Err() != nil
+	if result.Status == runlog.Error {
+		result.Trouble = call.Blamed()
+	}
 
 	made := outputsOf(s, result.Status, out)
 	in.scope.Set(s, made)

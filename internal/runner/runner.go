@@ -39,6 +39,7 @@ type runner struct {
 	recorder   *lang.Recorder
 	events     zerolog.Logger
 	locks      locks
+	occupants  occupants
 	programs   programs
 	shared     sharedWorks
 	// halt stops the run when a record cannot be written, and haltedBy is the first such error.
@@ -72,7 +73,7 @@ func Run(ctx context.Context, plan *lang.Plan, stages Registry, options Options)
 	if err != nil {
 		return Outcome{Dir: r.dirAsNamed}, err
 	}
-	own := &sequence{scope: lang.NewScope(plan), budget: newBudget(lang.GroupSettings{}, r.Options, 0), world: r.World}
+	own := &sequence{scope: lang.NewScope(plan), budget: newBudget(lang.GroupSettings{}, r.Options), world: r.World}
 	r.runSteps(ctx, plan.Steps, own, r.resumeStep)
 	return r.close(events)
 }

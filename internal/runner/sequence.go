@@ -21,6 +21,11 @@ type sequence struct {
 	// jobKey and dir are empty outside groups. dir is the attempt's folder, relative to the run's.
 	jobKey, dir string
 	ended       []EndedStep
+	// group and slot are nil outside groups. job and claim are set only for a job's attempt.
+	group *groupRun
+	slot  *slotRun
+	job   *queuedJob
+	claim *claim
 	// firstStarted is when the first of its stages started.
 	firstStarted time.Time
 }
@@ -44,6 +49,18 @@ func (in *sequence) earlier() []EndedStep {
 	return slices.Concat(in.outer.earlier(), in.ended)
 }
 
+// show says what the sequence's slot is doing.
+func (in *sequence) show(stage, step string) {
+	if in.slot == nil {
+		return
+	}
+	state := &SlotState{Stage: stage, Step: step}
+	if in.job != nil {
+		state.Job = in.jobKey
+	}
+	in.slot.doing.Store(state)
+}
+
 // fromRecord may give a step's result in place of running it. A resumption uses it.
 type fromRecord func(*lang.Step, *sequence) (result runlog.Result, given bool)
 
@@ -54,17 +71,20 @@ func (r *runner) runSteps(ctx context.Context, steps []*lang.Step, in *sequence,
 	untilAbandoned, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	defer context.AfterFunc(r.Abandon, abandon)()
-	stopper := ""
-	for _, s := range steps {
+	stopper, verdictAt := "", -1
+	for i, s := range steps {
 		result, given := recorded(s, in)
 		step := EndedStep{Result: result}
 		if !given {
 			stepCtx := ctx
-			if s.Always {
+			if s.Always || i <= verdictAt {
 				stepCtx = untilAbandoned
 			}
 			step = r.runOrSkip(stepCtx, s, in, stopper)
 			r.recordEnd(in, step.Result)
+			if step.Status == runlog.Passed && kindOf(s).IsEpisode() {
+				verdictAt = i + stepsToVerdict(steps[i+1:])
+			}
 		}
 		in.ended = append(in.ended, step)
 		r.Observer.StageEnded(in.jobKey, step.Result)

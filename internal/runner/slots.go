@@ -23,13 +23,15 @@ func dirtOf(group *lang.Group, t *runlog.Track) string {
 		}
 		result, reached := t.Last(s.ID)
 		if !reached {
-			return s.ID + " has not run"
+			return fmt.Sprintf("in %s, %s has not run", t.Dir, s.ID)
 		}
-		why = fmt.Sprintf("%s %s: %s", s.ID, result.Status, result.Message)
-		if result.CutOff || result.Status.Stops() || result.Unmet && s.ReadsSlot() {
+		why = faultIn(t.Dir, result)
+		// Where no episode began, a reset that needs the set-up's outputs is excused, as it is before the first job.
+		excused := result.Unmet && endedInSetUp(group, t)
+		if result.CutOff || result.Status.Stops() || result.Unmet && s.ReadsSlot() && !excused {
 			return why
 		}
-		clean = clean || result.Status != runlog.Skipped
+		clean = clean || excused || result.Status != runlog.Skipped
 	}
 	if clean {
 		return ""
@@ -37,7 +39,16 @@ func dirtOf(group *lang.Group, t *runlog.Track) string {
 	return why
 }
 
-// dirtOn says why a slot is unfit for a job, whichever group used it last, or "".
+// endedInSetUp says that the group has an episode, and that the attempt did not get to it.
+func endedInSetUp(group *lang.Group, t *runlog.Track) bool {
+	episodes := slices.DeleteFunc(slices.Clone(group.Steps), func(s *lang.Step) bool { return !kindOf(s).IsEpisode() })
+	return len(episodes) > 0 && !slices.ContainsFunc(episodes, func(s *lang.Step) bool {
+		result, _ := t.Last(s.ID)
+		return result.Dir != ""
+	})
+}
+
+// dirtOn says why a slot's last job left it unfit for another, whichever group that was in, or "".
 func (r *runner) dirtOn(slotName string) string {
 	if t := r.log.LastOn(slotName); t != nil {
 		return dirtOf(r.plan.Step(t.Group).Group, t)

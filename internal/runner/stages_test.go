@@ -61,6 +61,8 @@ type bench struct {
 	interrupt context.CancelFunc
 	// ends overrides the `end` of the stage that says a key.
 	ends map[string]string
+	// spareFirstResets keeps ends from the reset before a slot's first job.
+	spareFirstResets bool
 
 	mu      sync.Mutex
 	log     []string
@@ -114,7 +116,7 @@ func (b *bench) do(ctx context.Context, call *plan.Call, in doInputs) (doOutputs
 	time.Sleep(in.Sleep)
 	b.note(func() { b.busy[in.Slot] = false })
 	out := doOutputs{Said: in.Say}
-	if end := b.ends[in.Say]; end != "" {
+	if end := b.ends[in.Say]; end != "" && !(b.spareFirstResets && strings.Contains(call.Dir, "@resets")) {
 		in.End = end
 	}
 	switch in.End {
@@ -190,6 +192,7 @@ func (b *bench) try(options plan.Options, set ...string) (plan.Outcome, error) {
 	ctx, cancel := context.WithCancel(b.Context())
 	defer cancel()
 	b.interrupt, b.log = cancel, nil
+	options.World.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	return loaded.Run(ctx, options)
 }
 
@@ -210,6 +213,13 @@ func (b *bench) did(want ...string) {
 	if !slices.Equal(b.log, want) {
 		b.Errorf("the stages did %q, want %q", b.log, want)
 	}
+}
+
+// kept is did for stages that are tried again and again.
+func (b *bench) kept(want ...string) {
+	b.Helper()
+	b.log = slices.Compact(b.log)
+	b.did(want...)
 }
 
 func (b *bench) ended(outcome plan.Outcome, want string) {

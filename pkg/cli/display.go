@@ -12,11 +12,12 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/internal/runs"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
 // display shows a run as it happens: a line for each stage, step and job, and on a terminal a
-// group's progress in one line that is redrawn.
+// group's progress in a panel that is redrawn (progress.go).
 type display struct {
 	*app
 	plan    *plan.Plan
@@ -24,16 +25,20 @@ type display struct {
 	format  string
 	// results takes the stages' lines: stdout, unless that is for another format.
 	results io.Writer
-	// columns is the terminal's width, or 0 if stderr is not one.
-	columns int
-	idWidth int
+	// onTerminal is about stderr.
+	onTerminal bool
+	out        spool
+	idWidth    int
 
 	mu        sync.Mutex
 	announced bool
-	// status is the line that is being redrawn.
-	status  string
-	began   time.Time
-	atStart plan.Tally
+	// dropped counts the lines of progress that a stalled reader has missed.
+	dropped int
+	// panel is what is being redrawn, with its control codes.
+	panel         string
+	stopFollowing chan struct{}
+	began         time.Time
+	atStart       plan.Tally
 }
 
 func newDisplay(a *app, p *plan.Plan, options plan.Options, format string) *display {
@@ -44,7 +49,7 @@ func newDisplay(a *app, p *plan.Plan, options plan.Options, format string) *disp
 	for id := range p.Lines() {
 		d.idWidth = max(d.idWidth, len(id))
 	}
-	d.columns, _, _ = term.GetSize(int(os.Stderr.Fd())) // it fails on what is no terminal
+	d.onTerminal = term.IsTerminal(int(os.Stderr.Fd()))
 	return d
 }
 
@@ -53,28 +58,37 @@ var banners = map[plan.Mode]string{
 	plan.MockModel: "MOCK RUN (--mock-model): a scripted model on real slots. Nothing here measures Claude.",
 }
 
-const eraseLine = "\r\x1b[K"
-
-// print writes a line above the status line.
+// print writes a line above the panel.
 func (d *display) print(w io.Writer, format string, args ...any) {
 	if !d.announced {
 		d.announced = true
 		if banner := banners[d.options.Mode]; banner != "" {
-			fmt.Fprintln(d.results, banner)
+			d.out.write(d.results, banner+"\n")
 		}
-		fmt.Fprintf(d.results, "%s: %s\n\n", plain.Line(d.plan.Name), describeForecast(d.plan.Forecast))
+		d.out.write(d.results, fmt.Sprintf("%s: %s\n\n", plain.Line(d.plan.Name), describeForecast(d.plan.Forecast)))
 	}
-	if d.status != "" {
-		fmt.Fprint(d.stderr, eraseLine)
+	if d.panel != "" {
+		d.out.write(d.stderr, erasePanel)
+		defer d.out.write(d.stderr, d.panel)
 	}
-	fmt.Fprintln(w, strings.TrimRight(plain.Line(fmt.Sprintf(format, args...)), " "))
-	fmt.Fprint(d.stderr, d.status)
+	d.out.write(w, strings.TrimRight(plain.Line(fmt.Sprintf(format, args...)), " ")+"\n")
 }
 
-func (d *display) setStatus(text string) {
-	if d.columns > 1 && (d.status != "" || text != "") {
-		d.status = plain.Short(text, d.columns-2)
-		fmt.Fprint(d.stderr, eraseLine+d.status)
+// note prints a line of progress, unless the reader is far behind.
+func (d *display) note(format string, args ...any) {
+	if d.out.backlog() >= maxBacklog {
+		d.dropped++
+		return
+	}
+	d.noteDropped()
+	d.print(d.stderr, format, args...)
+}
+
+func (d *display) noteDropped() {
+	if d.dropped > 0 {
+		d.print(d.stderr, "%11s(%s of progress were not read in time; events.jsonl has it all)",
+			"", plain.Count(d.dropped, "line"))
+		d.dropped = 0
 	}
 }
 
@@ -85,7 +99,7 @@ func (d *display) Progress(job, stage, text string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.detailed(job) {
-		d.print(d.stderr, "%11s· %s %s", "", stage, text)
+		d.note("%11s· %s %s", "", stage, text)
 	}
 }
 
@@ -96,7 +110,7 @@ func (d *display) StageEnded(job string, result plan.Result) {
 		return
 	}
 	if job == "" {
-		d.setStatus("")
+		d.endFollowing()
 	}
 	took := ""
 	if result.Reused {
@@ -117,19 +131,35 @@ func (d *display) GroupStarted(tally plan.Tally) {
 	d.began, d.atStart = time.Now(), tally
 	d.print(d.stderr, "%11s%s: %s to run on %s",
 		"", tally.Group, plain.Count(tally.Total-tally.Done, "job"), plain.Count(tally.Slots, "slot"))
-	d.setStatus(fmt.Sprintf("%11s%s", "", d.progress(tally)))
+	d.stopFollowing = make(chan struct{})
+	go d.follow(tally.Now, d.stopFollowing)
 }
 
 func (d *display) JobEnded(job string, attempt plan.Attempt, tally plan.Tally) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	line := fmt.Sprintf("%11s· %s %s%s", "", job, attempt.Status, reason(attempt))
-	if d.columns == 0 {
-		d.print(d.stderr, "%s [%s]", line, d.progress(tally))
-	} else if attempt.Status != plan.Passed {
-		d.print(d.stderr, "%s", line)
+	ending, isResult := jobEnding(attempt)
+	if line := fmt.Sprintf("%11s· %s %s", "", job, ending); !d.onTerminal {
+		d.note("%s [%s]", line, d.progress(tally))
+	} else if !isResult {
+		d.note("%s", line)
 	}
-	d.setStatus(fmt.Sprintf("%11s%s", "", d.progress(tally)))
+}
+
+// jobEnding says how an attempt ended. It is a plain result if the panel's pass rate tells all of it.
+func jobEnding(attempt plan.Attempt) (words string, isResult bool) {
+	judged, _ := runs.ReadAttempt(attempt) // one that cannot be read goes by its status
+	switch {
+	case attempt.Requeued != "":
+		return "goes back to the queue after an error" + reason(attempt), false
+	case attempt.Status != plan.Passed:
+		return string(attempt.Status) + reason(attempt), false
+	case judged.Outcome == runs.NotPassed:
+		return "not passed: " + judged.Reason, true
+	case judged.Outcome == runs.NotMeasured && !judged.WithoutEpisode():
+		return "not measured: " + judged.Reason, true
+	}
+	return string(plan.Passed), true
 }
 
 // reason is what the first stage that stopped an attempt said.
@@ -141,21 +171,9 @@ func reason(attempt plan.Attempt) string {
 	return fmt.Sprintf(" at %s: %s", attempt.Stages[i].ID, attempt.Stages[i].Message)
 }
 
-func (d *display) progress(tally plan.Tally) string {
-	text := fmt.Sprintf("%d/%d done, %d not measured", tally.Done, tally.Total, tally.Unmeasured)
-	if d.plan.Forecast.Calls > 0 {
-		text += fmt.Sprintf(", $%.2f", tally.SpentUSD)
-	}
-	if ran := tally.Done - d.atStart.Done; ran > 0 && tally.Done < tally.Total {
-		// Until every slot has finished a job, the first to finish stands for them all.
-		perJob := time.Since(d.began).Seconds() / float64(max(ran, tally.Slots))
-		text += ", about " + plain.Duration(perJob*float64(tally.Total-tally.Done)) + " left"
-	}
-	return text
-}
-
 func (d *display) interrupted() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.print(d.stderr, "Interrupted. The `always` stages still run; a second Ctrl-C abandons them.")
+	d.print(d.stderr, "Interrupted. The `always` stages still run, and the checkers of episodes that have ended; "+
+		"a second Ctrl-C abandons them.")
 }

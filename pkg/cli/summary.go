@@ -17,13 +17,18 @@ import (
 func (d *display) printEnd(outcome plan.Outcome, planPath string) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.setStatus("")
+	d.endFollowing()
+	d.noteDropped()
 	if outcome.Unchanged {
 		d.print(d.results, "Nothing is left to do, and the folder is unchanged.")
 	}
 	d.print(d.results, "")
 	for _, line := range d.summary(outcome) {
 		d.print(d.results, "%-8s %s", line[0], line[1])
+	}
+	// The run is sealed by now, so only the process waits for a reader.
+	if !d.out.flush(d.abandon) {
+		return nil
 	}
 	switch d.format {
 	case formatJSON:
@@ -53,9 +58,6 @@ func (d *display) summary(outcome plan.Outcome) (lines [][2]string) {
 		lines = append(lines, [2]string{label, fmt.Sprintf(format, args...)})
 	}
 	add("outcome", "%s%s", outcome.Status, mockMark(outcome.Run))
-	if d.plan.Forecast.Jobs > 0 && d.plan.Forecast.Calls > 0 {
-		add("note", "a job can pass although its checker says no; the report has the pass rates")
-	}
 	lines = append(lines, mockLines(outcome.Run)...)
 	for _, text := range leftOut(outcome.Run) {
 		add("not_run", "%s", text)
@@ -110,7 +112,8 @@ func (d *display) nextSteps(run plan.Outcome) (steps []string) {
 		}
 		for _, job := range result.Jobs {
 			grouped = true
-			if n := len(job.Attempts); n == 0 && job.Shard == run.Shard.Index {
+			n := len(job.Attempts)
+			if waits := n == 0 || job.Attempts[n-1].Requeued != ""; waits && job.Shard == run.Shard.Index {
 				unstarted++
 			} else if n > 0 && !runs.Measured(job.Attempts[n-1]) && run.Status != plan.Passed {
 				unmeasured++
@@ -177,7 +180,8 @@ func jobResult(group string, job plan.Job) ciResult {
 	v := ciResult{Name: group + "/" + job.Key, Status: plan.Skipped, Message: "not started"}
 	if n := len(job.Attempts); n > 0 {
 		last := job.Attempts[n-1]
-		v.Status, v.Message, v.Seconds = last.Status, string(last.Status)+reason(last), last.Seconds
+		v.Status, v.Seconds = last.Status, last.Seconds
+		v.Message, _ = jobEnding(last)
 		for _, result := range last.Stages {
 			v.Notes = append(v.Notes, result.Notes...)
 		}

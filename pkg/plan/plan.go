@@ -64,6 +64,8 @@ type (
 	Observer = runner.Observer
 	// Tally counts the jobs of a group for an Observer.
 	Tally = runner.Tally
+	// GroupState is what a group and each of its slots is doing.
+	GroupState = runner.GroupState
 	// Outcome is a Run, its folder and its seal.
 	Outcome = runner.Outcome
 	// Refusal is the error of a run that did not start: nothing ran.

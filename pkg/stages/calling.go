@@ -61,5 +61,6 @@ func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Con
 		setup.PatienceSeconds = in.Patience.Seconds()
 	}
 	world = episode.World{Model: client, Sleep: call.World.Sleep, Reserve: call.Reserve, Progress: call.Progress}
+	world.Heard = reportSends(call)
 	return setup, world, nil
 }

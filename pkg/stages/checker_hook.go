@@ -42,6 +42,7 @@ func checkerHookStage() *plan.Stage {
 
 func checkCheckerHook(review *plan.Review, in checkerHookIn) builtin.CheckerOutputs {
 	in.check(review)
+	review.Judges()
 	review.Condition("passes_when", in.PassesWhen, builtin.GuestVars("", 0))
 	switch onHost, onGuest := review.Given("run"), review.Given("guest"); {
 	case onHost == onGuest:
@@ -59,7 +60,7 @@ func checkCheckerHook(review *plan.Review, in checkerHookIn) builtin.CheckerOutp
 	case in.Episode == nil:
 		review.Problem("episode",
 			"checker-hook needs an episode before it; to judge a desktop beforehand, give control: true and `slot`")
-	case in.Slot != "" && in.Episode.Slot != "" && string(in.Slot) != in.Episode.Slot:
+	case in.Slot != "" && in.Episode.Slot != "" && in.Slot.Server() != plan.Address(in.Episode.Slot).Server():
 		review.Problem("slot", "the episode ran on %s, so no other desktop can show its result; remove `slot`",
 			in.Episode.Slot)
 	}

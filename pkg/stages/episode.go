@@ -89,6 +89,7 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 	if review.Spend(c.MaxSteps, most); in.Contract.Hash != "" {
 		lang.Foresee(review, work)
 	}
+	checkFirstCall(review, in)
 	return episodeOut{Bundle: plannedBundle(c.Environment == contract.Open)}
 }
 
@@ -116,6 +117,7 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 	}
 	out := episodeOut{EpisodeOutputs: builtin.EpisodeOutputsOf(result)}
 	out.Episode = &Episode{result, call.Dir}
+	blameEnding(call, result)
 	if result.Screenshots > 0 { // else there is no trail to validate, and one complaint is enough
 		out.Bundle = newBundle(filepath.Join(call.Dir, episode.BundleDir))
 	}

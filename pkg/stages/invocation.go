@@ -54,7 +54,7 @@ func (in invocation) execute(
 ) (result host.Result, err error) {
 	call.Log.Info().Str("event", "command").Bool("guest", in.onGuest()).Msg(string(in.Written))
 	if in.onGuest() {
-		if result, err = in.executeOnGuest(ctx, call.World.Slot(string(slot))); err != nil {
+		if result, err = in.executeOnGuest(ctx, call, slot); err != nil {
 			return result, err
 		}
 	} else {
@@ -67,8 +67,8 @@ func (in invocation) execute(
 		map[string][]byte{builtin.StdoutFile: result.Stdout, builtin.StderrFile: result.Stderr}))
 }
 
-func (in invocation) executeOnGuest(ctx context.Context, url string) (host.Result, error) {
-	result, err := guest.New(url).Run(ctx, in.Guest)
+func (in invocation) executeOnGuest(ctx context.Context, call *plan.Call, slot plan.Address) (host.Result, error) {
+	result, err := runOnGuest(ctx, call, slot, in.Guest)
 	switch {
 	case errors.Is(err, guest.ErrNotSimulated):
 		return host.Result{},

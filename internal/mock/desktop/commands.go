@@ -54,6 +54,13 @@ func (d *Desktop) Run(argv []string) (Result, error) {
 		return Result{ExitCode: 1}, nil
 	case "pwd":
 		return Result{Stdout: home + "\n"}, nil
+	case "reset-desktop":
+		if len(args) > 0 {
+			return Result{}, ErrNotSimulated
+		}
+		d.files, d.held, d.pressed = startingFiles(), map[string]bool{}, nil
+		d.window = window{dir: home + "/Desktop", pointer: d.window.pointer}
+		return Result{}, nil
 	case "test":
 		return d.files.test(args)
 	case "mv":

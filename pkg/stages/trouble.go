@@ -1,0 +1,60 @@
+package stages
+
+import (
+	"github.com/cuaplan/cuaplan/internal/bedrock"
+	"github.com/cuaplan/cuaplan/internal/episode"
+	"github.com/cuaplan/cuaplan/pkg/plan"
+)
+
+// troubleOf tells the runner what the cause of a failed call, or of an episode's ending, means for other jobs.
+func troubleOf(cause bedrock.Cause) plan.Trouble {
+	switch cause {
+	case bedrock.ExpiredCredentials:
+		return plan.CredentialsTrouble
+	case bedrock.Denied, bedrock.NoModel, bedrock.DailyQuota, bedrock.WrongEndpoint:
+		return plan.AccessTrouble
+	case bedrock.TooLarge, bedrock.Filtered, episode.CauseUnfaithful:
+		return plan.TaskLimit
+	case episode.CauseDesktop, episode.CauseKeyboard:
+		return plan.SlotTrouble
+	}
+	if cause.Passing() {
+		return plan.EndpointTrouble
+	}
+	return ""
+}
+
+// reportSends tells the runner of each send as it ends, since an episode may wait out an outage by itself.
+func reportSends(call *plan.Call) func(bedrock.Cause) {
+	return func(cause bedrock.Cause) {
+		if cause == "" {
+			call.Answered()
+		} else if trouble := troubleOf(cause); trouble != "" {
+			call.Blame(trouble)
+		}
+	}
+}
+
+// checkFirstCall finds a budget that has no room for an episode's first call.
+func checkFirstCall(review *plan.Review, in episodeIn) {
+	if in.Contract.Hash == "" || !review.Known("prices") {
+		return
+	}
+	c := in.Contract.Contract
+	first := bedrock.MostForCalls(in.Prices.inForce(c), c, in.Instruction, 1)
+	review.FirstCall(first)
+	if in.MaxCostUSD != nil && review.Known("max_cost_usd") && *in.MaxCostUSD < first {
+		review.Problem("max_cost_usd", "max_cost_usd is $%g, but the first call could cost $%.2f, "+
+			"so no call fits; raise it, or lower max_tokens", *in.MaxCostUSD, first)
+	}
+}
+
+// blameEnding says why an episode was not measured, where no send or reservation has said so.
+func blameEnding(call *plan.Call, ended episode.Record) {
+	ownBudget := ended.Ending == episode.BudgetExceeded && call.Blamed() != plan.BudgetSpent
+	if ownBudget || ended.Ending == episode.RequestTooLarge {
+		call.Blame(plan.TaskLimit)
+	} else if ended.Ending == episode.BackendError {
+		call.Blame(troubleOf(bedrock.Cause(ended.Cause)))
+	}
+}
