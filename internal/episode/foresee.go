@@ -53,7 +53,8 @@ func Foresee(setup Setup, typical TypicalStep) []ForeseenCall {
 		calls = append(calls, ForeseenCall{tokens, marks, step == 1 || startsOver})
 
 		h.turn.Usage = bedrock.Usage{
-			InputTokens: new(tokens), OutputTokens: &typical.OutputTokens, CacheWriteTokens: new(0), CacheReadTokens: new(0),
+			InputTokens: new(tokens), OutputTokens: &typical.OutputTokens,
+			CacheWriteTokens: new(0), CacheReadTokens: new(0),
 		}
 		p.conversation.Hear(h.turn)
 		tokens += typical.OutputTokens

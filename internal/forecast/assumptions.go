@@ -8,7 +8,8 @@ type Assumptions struct {
 	OutputTokens    int `json:"output_tokens"`
 	WordsBytes      int `json:"words_bytes"`
 	ScreenshotBytes int `json:"screenshot_bytes"`
-	// CallSeconds is the wait for the model, and DesktopSeconds that for an action and its screenshot, without the sleep.
+	// CallSeconds is the wait for the model, and DesktopSeconds that for an action and its screenshot,
+	// without the sleep.
 	CallSeconds    float64 `json:"call_seconds"`
 	DesktopSeconds float64 `json:"desktop_seconds"`
 	// OtherSeconds is what an episode's set-up, checker and reset take.
@@ -25,7 +26,8 @@ type Assumptions struct {
 // Defaults are round guesses, but for the screenshot: that is the mean of real 1920x1080 desktops under extended.
 func Defaults() Assumptions {
 	return Assumptions{
-		OutputTokens: 500, WordsBytes: 400, ScreenshotBytes: 375_000, CallSeconds: 10, DesktopSeconds: 1, OtherSeconds: 60,
+		OutputTokens: 500, WordsBytes: 400, ScreenshotBytes: 375_000,
+		CallSeconds: 10, DesktopSeconds: 1, OtherSeconds: 60,
 	}
 }
 

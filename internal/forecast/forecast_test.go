@@ -161,7 +161,8 @@ func TestHoursCountSlotsAndPace(t *testing.T) {
 
 func TestASlowPaceLosesTheCache(t *testing.T) {
 	all := func(contract, pace string) forecast.Case {
-		loaded := load(t, "protocol: extended, "+contract, "repeat: 2, slots: [5001, 5002], calls_per_minute: "+pace, "")
+		loaded := load(t, "protocol: extended, "+contract,
+			"repeat: 2, slots: [5001, 5002], calls_per_minute: "+pace, "")
 		return forecast.Of(loaded.Batches(), forecast.Defaults()).Cases[2]
 	}
 	quick, slow, uncached := all("cache: true", "0.5"), all("cache: true", "0.3"), all("cache: false", "0.3")
@@ -172,7 +173,8 @@ func TestASlowPaceLosesTheCache(t *testing.T) {
 
 func TestABudgetIsOnlyACap(t *testing.T) {
 	for _, budget := range [][2]string{{", max_cost_usd: 20", ""}, {"", "max_cost_usd: 2"}} {
-		f := forecast.Of(load(t, "max_steps: 100", oneJob+", repeat: 10"+budget[0], budget[1]).Batches(), forecast.Defaults())
+		loaded := load(t, "max_steps: 100", oneJob+", repeat: 10"+budget[0], budget[1])
+		f := forecast.Of(loaded.Batches(), forecast.Defaults())
 		ten, all := f.Cases[0], f.Cases[2]
 		if !f.CeilingIsCap || ten.IsCapped() || !all.IsCapped() {
 			t.Errorf("with %q: %+v", budget, f)

@@ -129,11 +129,19 @@ func (b *binder) resolve(node *source.Node) *source.Node {
 	if b.step == nil || b.step.templates[node] == nil {
 		return node
 	}
+	return source.Computed(b.valueOf(node), node.Pos)
+}
+
+// valueOf is a scalar's value. It spares a large one, such as a matrix's tasks, the tree that resolve makes.
+func (b *binder) valueOf(node *source.Node) any {
+	if b.step == nil || b.step.templates[node] == nil {
+		return node.Whole()
+	}
 	t := b.step.templates[node]
 	if !t.isOneExpression() && node.CutByComment() {
 		b.report(node.Pos, "%s", source.CutRemedy)
 	}
-	return source.Computed(b.render(t), node.Pos)
+	return b.render(t)
 }
 
 // data gives the plain value of a node whose type is open. Parts of it may be pending.
@@ -149,7 +157,7 @@ func (b *binder) whole(node *source.Node) any {
 		if leaf.CutByComment() && !formula.HasExpression(leaf.Text) {
 			b.report(leaf.Pos, "%s", source.CutRemedy)
 		}
-		value := b.resolve(leaf).Whole()
+		value := b.valueOf(leaf)
 		b.note(value)
 		return value
 	})

@@ -66,7 +66,8 @@ func unnamed(key string, index int, value any) string {
 			"so its jobs would have no key; give it one", index+1, key, formula.Describe(value))
 	}
 	fields, likely := formula.FieldNames(value.(map[string]any)), "FIELD"
-	if i := slices.IndexFunc(fields, func(f string) bool { return strings.HasSuffix(strings.ToLower(f), "id") }); i >= 0 {
+	endsInID := func(field string) bool { return strings.HasSuffix(strings.ToLower(field), "id") }
+	if i := slices.IndexFunc(fields, endsInID); i >= 0 {
 		likely = fields[i]
 	}
 	return fmt.Sprintf("the record at %s has no `id` or `name`, so its jobs would have no key; name the field that "+
@@ -105,7 +106,8 @@ func clash(key, name string, values []any, earlier, later int) string {
 func (j *Job) origins(message string) string {
 	var places []string
 	for _, label := range j.Values {
-		if origin := source.OriginOf(j.matrix[label.Key]); origin != nil && !strings.Contains(message, origin.String()) {
+		origin := source.OriginOf(j.matrix[label.Key])
+		if origin != nil && !strings.Contains(message, origin.String()) {
 			places = append(places, origin.String())
 		}
 	}

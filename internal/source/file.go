@@ -32,7 +32,8 @@ func Text(data []byte) string { return lineEndings.Replace(strings.TrimPrefix(st
 // EncodingMistake says where and why data is not UTF-8 text. The message is empty if it is.
 func EncodingMistake(data []byte) (line, column int, message string) {
 	const remedy = "; save the file as UTF-8"
-	if start := data[:min(len(data), 2)]; bytes.Contains(start, []byte{0}) || slices.Contains(utf16Marks, string(start)) {
+	start := data[:min(len(data), 2)]
+	if bytes.Contains(start, []byte{0}) || slices.Contains(utf16Marks, string(start)) {
 		return 1, 1, "this is UTF-16 text, which Windows calls Unicode" + remedy
 	} else if utf8.Valid(data) {
 		return 0, 0, ""

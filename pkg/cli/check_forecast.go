@@ -35,7 +35,8 @@ func printLikely(w io.Writer, f *forecast.Forecast) {
 	}
 	for _, c := range slices.Backward(cases) {
 		if c.ExtendedUSD != nil {
-			say("Strict costs over twice as much here: at %.0f steps, protocol: extended takes $%.2f in place of $%.2f.",
+			say("Strict costs over twice as much here: "+
+				"at %.0f steps, protocol: extended takes $%.2f in place of $%.2f.",
 				c.Steps, *c.ExtendedUSD, c.UncappedUSD)
 			break
 		}
@@ -66,7 +67,8 @@ func describeAssumptions(f *forecast.Forecast) []string {
 	a := f.Assumptions
 	lines := []string{
 		fmt.Sprintf("It assumes for each step %d output tokens, a screenshot of %d KB, %.1fs for the model and %.1fs "+
-			"for the desktop beside its sleep;", a.OutputTokens, a.ScreenshotBytes/1000, a.CallSeconds, a.DesktopSeconds),
+			"for the desktop beside its sleep;",
+			a.OutputTokens, a.ScreenshotBytes/1000, a.CallSeconds, a.DesktopSeconds),
 	}
 	parts := []string{fmt.Sprintf("%.0fs for an episode's other stages", a.OtherSeconds)}
 	for _, g := range f.Groups {
@@ -82,9 +84,11 @@ func describeAssumptions(f *forecast.Forecast) []string {
 	lines = append(lines, strings.Join(parts, "; ")+"; and that nothing is throttled or run again.")
 	switch episodes := plain.Count(a.LikeEpisodes, "episode"); {
 	case a.Like == "":
-		return append(lines, "These are guesses, and high effort writes far more; --like RUN_DIR takes them from a run.")
+		return append(lines,
+			"These are guesses, and high effort writes far more; --like RUN_DIR takes them from a run.")
 	case a.LikeIsMock:
-		return append(lines, fmt.Sprintf("These come from %s of %s, a MOCK run: they are not Claude's.", episodes, a.Like))
+		return append(lines,
+			fmt.Sprintf("These come from %s of %s, a MOCK run: they are not Claude's.", episodes, a.Like))
 	default:
 		return append(lines, fmt.Sprintf("These come from %s of %s.", episodes, a.Like))
 	}

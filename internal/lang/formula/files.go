@@ -76,7 +76,8 @@ func (f *Files) glob(args ...any) (any, error) {
 func (f *Files) read(args ...any) (any, error) {
 	return f.once("read", args[0], func(paths []string) (any, error) {
 		if len(paths) > 1 {
-			return nil, fmt.Errorf("read() gives one file, and %q matches %d; for all, write map(glob(PATTERN), read(#))",
+			return nil, fmt.Errorf("read() gives one file, and %q matches %d; "+
+				"for all, write map(glob(PATTERN), read(#))",
 				args[0], len(paths))
 		}
 		data, err := f.content(paths[0], maxLoadedBytes)

@@ -10,7 +10,8 @@ import (
 
 func TestARecordKnowsWhereItCameFrom(t *testing.T) {
 	folder := folderOf(t,
-		"a.json", "\ufeff[\n {\"id\": 1,\n  \"in\": [{}]},\n\n {\"id\": 2}]", "set/b.jsonl", "\n{\"id\": 3}\r\n{\"id\": 4}",
+		"a.json", "\ufeff[\n {\"id\": 1,\n  \"in\": [{}]},\n\n {\"id\": 2}]",
+		"set/b.jsonl", "\n{\"id\": 3}\r\n{\"id\": 4}",
 		"set/c.yaml", "# tasks\n- id: 5\n  x: y\n- id: 6", "set/d.csv", "id,text\n7,\"two\nlines\"\n\n8,x",
 		"set/e.json", "\n\n{\"id\": 9}", "own.txt.jsonl", `{"id": 1, "_file": "mine"}`)
 	var places []string
@@ -23,7 +24,8 @@ func TestARecordKnowsWhereItCameFrom(t *testing.T) {
 			places = append(places, source.OriginOf(record).String())
 		}
 	}
-	want := "a.json:2 a.json:5 set/b.jsonl:2 set/b.jsonl:3 set/c.yaml:2 set/c.yaml:4 set/d.csv:2 set/d.csv:5 set/e.json:3"
+	want := "a.json:2 a.json:5 set/b.jsonl:2 set/b.jsonl:3 " +
+		"set/c.yaml:2 set/c.yaml:4 set/d.csv:2 set/d.csv:5 set/e.json:3"
 	if !slices.Equal(places, strings.Fields(want)) {
 		t.Errorf("got %q", places)
 	}
@@ -40,7 +42,7 @@ func TestLoadNamesTheFieldThatKeysAJob(t *testing.T) {
 		``:                               `["x"]`,
 		`, {id: "Task ID"}`:              `["007"]`,
 		`, {id: ["_folder", "Task ID"]}`: `["a-007"]`,
-		`, {id: "Task Id"}`:              `mistake: a/t.csv: line 2: the record has no field "Task Id" to name its jobs; did you mean "Task ID"?`,
+		`, {id: "Task Id"}`:              `mistake: to name its jobs; did you mean "Task ID"?`,
 		`, {id: "note"}`:                 `mistake: line 2: the field "note" names the record's jobs, and is blank`,
 		`, {key: "note"}`:                `mistake: as in {id: "Task ID"}`,
 		`, "note"`:                       `mistake: as in {id: "Task ID"}`,

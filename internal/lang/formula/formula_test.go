@@ -18,7 +18,8 @@ func folderOf(t testing.TB, files ...string) *Folder {
 	dir := t.TempDir()
 	for i := 0; i < len(files); i += 2 {
 		path := filepath.Join(dir, files[i])
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(files[i+1]), 0o600)); err != nil {
+		err := os.MkdirAll(filepath.Dir(path), 0o700)
+		if err := errors.Join(err, os.WriteFile(path, []byte(files[i+1]), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}

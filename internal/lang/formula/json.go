@@ -39,7 +39,8 @@ func (c *valueCount) decode(data []byte, firstLine int, before func(*jsontext.De
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, fmt.Errorf("line %d: the JSON ends too early", line)
 		}
-		return nil, fmt.Errorf("line %d is not valid JSON: %w%s", line, syntax.Err, slipAt(data, int(syntax.ByteOffset)))
+		return nil, fmt.Errorf("line %d is not valid JSON: %w%s",
+			line, syntax.Err, slipAt(data, int(syntax.ByteOffset)))
 	} else if errors.Is(err, errTooManyValues) {
 		return nil, errTooManyValues
 	}

@@ -94,7 +94,8 @@ func (c *valueCount) recordsOfLines(data []byte) (found records, err error) {
 		if errors.Is(err, errTooManyValues) {
 			return found, err
 		} else if err != nil {
-			return found, fmt.Errorf("%w; in JSON Lines, each line is one whole record, and a list goes in a .json file", err)
+			return found, fmt.Errorf("%w; in JSON Lines, each line is one whole record, "+
+				"and a list goes in a .json file", err)
 		} else if err := found.add(value, number); err != nil {
 			return found, err
 		}

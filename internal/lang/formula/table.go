@@ -73,7 +73,8 @@ func columnNames(header []string) ([]string, error) {
 
 func tableRecord(names, cells []string, headerLine int) (map[string]any, error) {
 	if len(cells) < len(names) {
-		return nil, fmt.Errorf("has %s, and line %d names %d columns; give it a cell for each, or delete it if it is a note",
+		return nil, fmt.Errorf("has %s, and line %d names %d columns; "+
+			"give it a cell for each, or delete it if it is a note",
 			plain.Count(len(cells), "cell"), headerLine, len(names))
 	}
 	record := map[string]any{}
@@ -82,7 +83,8 @@ func tableRecord(names, cells []string, headerLine int) (map[string]any, error) 
 			record[names[i]] = cell
 		} else if isFilled(cell) {
 			return nil, fmt.Errorf("has %q in column %d, which has no name on line %d; %s, "+
-				"and a cell that holds the separator needs quotes", plain.Short(cell, 40), i+1, headerLine, headerRemedy)
+				"and a cell that holds the separator needs quotes",
+				plain.Short(cell, 40), i+1, headerLine, headerRemedy)
 		}
 	}
 	return record, nil

@@ -43,7 +43,9 @@ func TestAnAmbiguousTableIsRefusedWithItsLine(t *testing.T) {
 
 // FuzzTable checks that no text crashes the reader, and that any two cells come back as a CSV writer was given them.
 func FuzzTable(f *testing.F) {
-	for _, seed := range []string{"id,a\n1,\"b\"\"\"", "sep=;\n;\n\"", " ,\n\t\"a\"b, \"", "a\tb\n\"\n\"\t", "\"\"\n, x"} {
+	for _, seed := range []string{
+		"id,a\n1,\"b\"\"\"", "sep=;\n;\n\"", " ,\n\t\"a\"b, \"", "a\tb\n\"\n\"\t", "\"\"\n, x",
+	} {
 		f.Add(seed, "\" ;")
 	}
 	f.Fuzz(func(t *testing.T, text, other string) {
