@@ -166,5 +166,8 @@ func (a *audit) checkRecords(ctx context.Context, result stage) error {
 	case builtin.ValidateStage:
 		return a.checkValidationOutputs(result.Result)
 	}
+	if result.Status != runlog.NotRun {
+		a.believe("the stage %q is not run again, so its result is taken on trust", result.Uses)
+	}
 	return nil
 }

@@ -194,13 +194,15 @@ func TestATeamsStageIsOpaqueOnlyToAProgramThatLacksIt(t *testing.T) {
 	if w.must(err); outcome.Status != plan.Passed {
 		t.Fatalf("%+v", outcome)
 	}
-	if found, err := verify.Run(t.Context(), w.path("run"), "", own.Signatures()); !found.Verified || found.NotProved != nil {
+	found, err := verify.Run(t.Context(), w.path("run"), "", own.Signatures())
+	if !found.Verified || !slices.EqualFunc(found.NotProved, []string{`"issue" is not run again`}, strings.Contains) {
 		t.Errorf("with the stage: %+v, %v", found, err)
 	}
 	w.refuses(map[string]forgery{"a stage beside it": {"own: its run is not the one", func(f workshop) {
 		f.replan(runlog.CopyFile, "${{ matrix.n }}", "n")
 	}}})
-	w.proved("the `if` of command", "the `run` of command", "the `stdin` of pass_on.command", `lacks the stage "issue"`)
+	w.proved("the `if` of command", "the `run` of command", "the `stdin` of pass_on.command",
+		`"issue" is not run again`, `lacks the stage "issue"`)
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {

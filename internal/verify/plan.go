@@ -89,7 +89,7 @@ func (a *audit) findOpaque(p *replayed, steps []*lang.Step) {
 			a.findOpaque(p, s.Group.Steps)
 		} else if s.IsOpaque() {
 			p.opaque = true
-			a.believe("this program lacks the stage %q, so its inputs, its result, all that reads its outputs "+
+			a.believe("this program lacks the stage %q, so its inputs, all that reads its outputs "+
 				"and the run's fingerprint are taken on trust", s.Uses())
 		}
 	}
