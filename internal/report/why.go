@@ -74,12 +74,13 @@ func format1Cause(stage runs.Stage) string {
 
 // leftInQueue says why a group stopped starting jobs.
 var leftInQueue = map[runlog.Trouble]string{
-	runlog.EndpointTrouble: "the endpoint was throttled or down for too long",
-	runlog.AccessTrouble:   "the endpoint refused the caller",
-	runlog.SlotTrouble:     "no slot was left for it",
-	runlog.BudgetSpent:     "the group's max_cost_usd was spent",
-	runlog.TooManyErrors:   "more jobs than max_errors had ended in error",
-	runlog.Interruption:    "the run was interrupted",
+	runlog.EndpointTrouble:    "the endpoint was throttled or down for too long",
+	runlog.CredentialsTrouble: "the credentials stayed expired",
+	runlog.AccessTrouble:      "the endpoint refused the caller",
+	runlog.SlotTrouble:        "no slot was left for it",
+	runlog.BudgetSpent:        "the group's max_cost_usd was spent",
+	runlog.TooManyErrors:      "more jobs than max_errors had ended in error",
+	runlog.Interruption:       "the run was interrupted",
 }
 
 func notStartedFor(trouble runlog.Trouble) string { return causeNotStarted + "_" + string(trouble) }

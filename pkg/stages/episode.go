@@ -93,6 +93,20 @@ func checkEpisode(review *plan.Review, in episodeIn) episodeOut {
 	return episodeOut{Bundle: plannedBundle(c.Environment == contract.Open)}
 }
 
+// checkFirstCall finds a budget that has no room for an episode's first call.
+func checkFirstCall(review *plan.Review, in episodeIn) {
+	if in.Contract.Hash == "" || !review.Known("prices") {
+		return
+	}
+	c := in.Contract.Contract
+	first := bedrock.MostForCalls(in.Prices.inForce(c), c, in.Instruction, 1)
+	review.FirstCall(first)
+	if in.MaxCostUSD != nil && review.Known("max_cost_usd") && *in.MaxCostUSD < first {
+		review.Problem("max_cost_usd", "max_cost_usd is $%g, but the first call could cost $%.2f, "+
+			"so no call fits; raise it, or lower max_tokens", *in.MaxCostUSD, first)
+	}
+}
+
 func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut, error) {
 	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.CallingIn)
 	if err == nil {

@@ -35,20 +35,6 @@ func reportSends(call *plan.Call) func(bedrock.Cause) {
 	}
 }
 
-// checkFirstCall finds a budget that has no room for an episode's first call.
-func checkFirstCall(review *plan.Review, in episodeIn) {
-	if in.Contract.Hash == "" || !review.Known("prices") {
-		return
-	}
-	c := in.Contract.Contract
-	first := bedrock.MostForCalls(in.Prices.inForce(c), c, in.Instruction, 1)
-	review.FirstCall(first)
-	if in.MaxCostUSD != nil && review.Known("max_cost_usd") && *in.MaxCostUSD < first {
-		review.Problem("max_cost_usd", "max_cost_usd is $%g, but the first call could cost $%.2f, "+
-			"so no call fits; raise it, or lower max_tokens", *in.MaxCostUSD, first)
-	}
-}
-
 // blameEnding says why an episode was not measured, where no send or reservation has said so.
 func blameEnding(call *plan.Call, ended episode.Record) {
 	ownBudget := ended.Ending == episode.BudgetExceeded && call.Blamed() != plan.BudgetSpent
