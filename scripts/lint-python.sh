@@ -7,6 +7,7 @@ programs=(
   bench/baselines/*.py
   bench/extended.py
   bench/large_bundle.py
+  bench/report.py
   internal/guest/*.py
   plans/osworld_adapter.py
 )

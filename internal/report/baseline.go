@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/plain"
@@ -28,20 +26,6 @@ type Against struct {
 	Comparisons []Comparison `json:"comparisons"`
 	Differences []Difference `json:"differences"`
 	Changed     []Change     `json:"changed_tasks"`
-}
-
-// Change is a task whose result on an arm is not the baseline's.
-type Change struct {
-	Group         string  `json:"group"`
-	Arm           string  `json:"arm"`
-	Task          string  `json:"task"`
-	BaselineRate  float64 `json:"baseline_pass_rate"`
-	Rate          float64 `json:"pass_rate"`
-	BaselineScore float64 `json:"baseline_mean_score"`
-	Score         float64 `json:"mean_score"`
-	Worse         bool    `json:"worse"`
-	// Address opens side by side the two jobs that show it best.
-	Address string `json:"address"`
 }
 
 // pairing is one arm of a group in both runs.
@@ -72,20 +56,24 @@ func (r *Report) compareWith(earlier Report) error {
 			"the run has %s, and the baseline %s", r.outline(), earlier.outline())
 	}
 	r.Baseline = &Baseline{Name: earlier.Name, Protocol: earlier.Protocol, Model: earlier.Model, Shards: earlier.Shards}
-	for _, p := range pairings {
-		g := p.group
-		c := Comparison{Group: g.ID, Arm: g.armNames[p.arm], Baseline: baselineName}
-		c.measure(columnOf(g.tasks, p.cellBefore), columnOf(g.tasks, onArm(p.arm)), r.Margin, len(pairings), p.scored)
-		differences, err := p.differences()
+	for _, g := range r.Groups {
+		own := slices.DeleteFunc(slices.Clone(pairings), func(p pairing) bool { return p.group != g })
+		if len(own) == 0 {
+			continue
+		}
+		differences, err := differencesOf(own)
 		if err != nil {
 			return err
 		}
-		found := Against{[]Comparison{c}, differences, p.changes()}
-		g.Against = cmp.Or(g.Against, &Against{})
-		g.Against.add(found)
-		r.Baseline.add(found)
-		r.Baseline.Regressed = r.Baseline.Regressed || c.Worse()
+		g.Against = &Against{Differences: differences}
+		for _, p := range own {
+			c := Comparison{Group: g.ID, Arm: g.armNames[p.arm], Baseline: baselineName}
+			c.measure(columnOf(g.tasks, p.cellBefore), columnOf(g.tasks, onArm(p.arm)), r.Margin, len(pairings), p.scored)
+			g.Against.add(Against{Comparisons: []Comparison{c}, Changed: p.changes()})
+		}
+		r.Baseline.add(*g.Against)
 	}
+	r.Baseline.Regressed = slices.ContainsFunc(r.Baseline.Comparisons, Comparison.Worse)
 	r.Notes = append(r.Notes, baselineNotes(*r, earlier, pairings)...)
 	return nil
 }
@@ -140,40 +128,6 @@ func (g *Group) rowsIn(other *Group) map[*Row]*Row {
 		found[row] = theirs[identity(g, row)]
 	}
 	return found
-}
-
-// changes lists the tasks that got worse, and then those that got better.
-func (p pairing) changes() []Change {
-	var worse, better []Change
-	for _, row := range p.group.Rows {
-		before, now := p.cellBefore(row).measured(), row.Cells[p.arm].measured()
-		if len(before) == 0 || len(now) == 0 {
-			continue
-		}
-		c := Change{
-			Group: p.group.ID, Arm: p.group.armNames[p.arm], Task: row.Name, BaselineRate: *before.mean(passes),
-			Rate: *now.mean(passes), BaselineScore: *before.mean(scores), Score: *now.mean(scores),
-		}
-		if c.Rate == c.BaselineRate && math.Abs(c.Score-c.BaselineScore) < 1e-9 {
-			continue
-		}
-		row.addBaseline(p.cellBefore(row)...)
-		for _, job := range now {
-			job.changed = true
-		}
-		if c.Worse = cmp.Or(c.Rate-c.BaselineRate, c.Score-c.BaselineScore) < 0; c.Worse {
-			c.Address = slices.MaxFunc(before, byResult).Beside(slices.MinFunc(now, byResult))
-			worse = append(worse, c)
-		} else {
-			c.Address = slices.MinFunc(before, byResult).Beside(slices.MaxFunc(now, byResult))
-			better = append(better, c)
-		}
-	}
-	return append(worse, better...)
-}
-
-func byResult(a, b *Job) int {
-	return cmp.Or(cmp.Compare(passes(a), passes(b)), cmp.Compare(scores(a), scores(b)))
 }
 
 // outline names the arms and a task, to show why two runs do not pair.

@@ -2,24 +2,15 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/cuaplan/cuaplan/internal/contract"
-	"github.com/cuaplan/cuaplan/internal/episode"
-	"github.com/cuaplan/cuaplan/internal/runlog"
-	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
-// Difference is a setting that is not the baseline's, on some tasks of an arm.
+// Difference is a setting that is not the baseline's, in some tasks.
 type Difference struct {
 	Group string `json:"group"`
-	Arm   string `json:"arm"`
+	// Arms is nil if it differs on every arm that is compared.
+	Arms []string `json:"arms,omitempty"`
 	// In is contract, task, job, a checker or a checker's files.
 	In   string `json:"in"`
 	Name string `json:"name"`
@@ -29,43 +20,63 @@ type Difference struct {
 	Tasks    int    `json:"tasks"`
 }
 
-// settings are those of one job, by what they are in and by name.
-type settings map[string]map[string]string
-
-const inTask = "task"
-
 // isPrivate says that a setting may hold an instruction or a param's value, which report.json does not.
 func (d Difference) isPrivate() bool {
 	return d.In == inTask || d.Name == "command" || d.Name == "system_prompt"
 }
 
-// differences compares what both runs have on record: a checker that did not run in one has no command there.
-func (p pairing) differences() ([]Difference, error) {
-	found := map[[2]string]Difference{}
-	for _, rows := range p.group.tasks {
-		counted := map[[2]string]bool{}
-		for _, row := range rows {
-			before, errBefore := settingsOf(p.before[row], p.cellBefore(row))
-			now, err := settingsOf(row, row.Cells[p.arm])
-			if err = cmp.Or(errBefore, err); err != nil {
+// differencesOf compares what both runs have on record, for the arms of one group.
+// A checker that did not run in one has no command there.
+func differencesOf(pairings []pairing) ([]Difference, error) {
+	found := map[[2]string]*Difference{}
+	for _, rows := range pairings[0].group.tasks {
+		counted := map[*Difference]bool{}
+		for _, p := range pairings {
+			ofTask, err := p.differencesIn(rows)
+			if err != nil {
 				return nil, err
 			}
-			for _, d := range now.against(before) {
+			for _, d := range ofTask {
 				key := [2]string{d.In, d.Name}
-				earlier, seen := found[key]
-				if d.isPrivate() || seen && (earlier.Baseline != d.Baseline || earlier.Now != d.Now) {
-					d.Baseline, d.Now = "", ""
-				}
-				if d.Group, d.Arm, d.Tasks = p.group.ID, p.group.armNames[p.arm], earlier.Tasks; !counted[key] {
-					d.Tasks++
-				}
-				found[key], counted[key] = d, true
+				found[key] = cmp.Or(found[key], &d)
+				found[key].merge(d, p.group.armNames[p.arm])
+				counted[found[key]] = true
 			}
 		}
+		for d := range counted {
+			d.Tasks++
+		}
 	}
-	return slices.SortedFunc(maps.Values(found), func(a, b Difference) int {
-		return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Name, b.Name))
-	}), nil
+	var all []Difference
+	for _, d := range found {
+		if d.Group = pairings[0].group.ID; len(d.Arms) == len(pairings) {
+			d.Arms = nil
+		}
+		all = append(all, *d)
+	}
+	slices.SortFunc(all, func(a, b Difference) int { return cmp.Or(cmp.Compare(a.In, b.In), cmp.Compare(a.Name, b.Name)) })
+	return all, nil
+}
+
+func (d *Difference) merge(other Difference, arm string) {
+	if d.isPrivate() || d.Baseline != other.Baseline || d.Now != other.Now {
+		d.Baseline, d.Now = "", ""
+	}
+	if !slices.Contains(d.Arms, arm) {
+		d.Arms = append(d.Arms, arm)
+	}
+}
+
+func (p pairing) differencesIn(rows []*Row) (found []Difference, err error) {
+	for _, row := range rows {
+		before, errBefore := settingsOf(p.before[row], p.cellBefore(row))
+		now, err := settingsOf(row, row.Cells[p.arm])
+		if err = cmp.Or(errBefore, err); err != nil {
+			return nil, err
+		}
+		found = append(found, now.against(before)...)
+	}
+	return found, nil
 }
 
 func (s settings) against(before settings) (found []Difference) {
@@ -82,64 +93,4 @@ func (s settings) against(before settings) (found []Difference) {
 		}
 	}
 	return found
-}
-
-// settingsOf takes them from the last repeat that has each.
-func settingsOf(row *Row, cell Cell) (settings, error) {
-	s := settings{}
-	for _, job := range cell {
-		s[inTask] = row.fields
-		if len(job.ranUnder) == 0 {
-			continue
-		}
-		s["contract"] = contractSettings(*job.ranUnder[len(job.ranUnder)-1])
-		var checkers []string
-		for _, stage := range job.last().Stages {
-			if stage.IsChecker() && stage.Dir != "" {
-				checkers = append(checkers, stage.ID)
-			}
-			if err := s.addChecker(job, stage); err != nil {
-				return nil, err
-			}
-		}
-		if job.Outcome == runs.Passed || job.Cause == causeSaidNo && job.last().Status == runlog.Passed {
-			s["job"] = map[string]string{"checkers": strings.Join(checkers, ", ")} // no checker was passed over
-		}
-	}
-	return s, nil
-}
-
-func contractSettings(c contract.Contract) map[string]string {
-	var encoded map[string]jsontext.Value
-	data, _ := json.Marshal(c) // it was read from JSON
-	_ = json.Unmarshal(data, &encoded)
-	values := map[string]string{}
-	for name, value := range encoded {
-		values[name] = strings.Trim(string(value), `"`)
-	}
-	values["protocol"] = c.Rules().Name
-	return values
-}
-
-func (s settings) addChecker(job *Job, stage runs.Stage) error {
-	if !stage.GaveVerdict() || !job.shard.run.Has(stage.Dir, episode.VerdictFile) {
-		return nil
-	}
-	verdict, err := episode.ReadVerdict(job.shard.run.Path(stage.Dir))
-	// The slot and the run's folder are where a checker ran, not what it is.
-	var command []string
-	for _, argument := range verdict.Command {
-		if !strings.Contains(argument, cmp.Or(job.last().Dir, "\x00")) {
-			command = append(command, strings.ReplaceAll(argument, cmp.Or(job.Slot, "\x00"), ""))
-		}
-	}
-	s["checker "+stage.ID] = map[string]string{
-		"where": verdict.Where, "command": fmt.Sprintf("%q", command), "passes_when": verdict.PassesWhen,
-	}
-	files := map[string]string{}
-	for name, digest := range stage.Programs {
-		files[name] = fmt.Sprintf("%.8s", digest)
-	}
-	s["files of checker "+stage.ID] = files
-	return err
 }

@@ -15,10 +15,7 @@ var (
 	rates      = unit{percent, func(share float64) string { return trimmed(share) + "%" }}
 	rateGaps   = unit{points, func(gap float64) string { return sign(gap) + trimmed(gap) }}
 	meanScores = unit{thousandths, short}
-	scoreGaps  = unit{
-		func(gap float64) string { return sign(gap) + thousandths(gap) },
-		func(gap float64) string { return sign(gap) + short(gap) },
-	}
+	scoreGaps  = unit{show: func(gap float64) string { return sign(gap) + thousandths(gap) }}
 )
 
 func (u unit) figure(value *float64) string {

@@ -94,7 +94,8 @@ func (n *notes) onLosses(g *Group) {
 	}
 	for _, cause := range g.CausesOf(runs.NotMeasured) {
 		if cause.Remedy != "" { // else the jobs are only yet to end
-			n.add("%s of %s not measured, such as %s: %s. %s", plain.Count(cause.Jobs, "job"), g.ID, cause.first.Key,
+			n.add("%s of %s not measured (%s), such as %s: %s. %s",
+				plain.Count(cause.Jobs, "job"), g.ID, cause.Cause, cause.first.Key,
 				strings.TrimSuffix(plain.Short(cause.first.Reason, maxReason), "."), cause.Remedy)
 		}
 	}

@@ -18,13 +18,13 @@ var templateFuncs = template.FuncMap{
 
 // chart is some comparisons with their plots.
 type chart struct {
-	Comparisons   []Comparison
-	Margin        float64
-	Rates, Scores []plot
+	Comparisons []Comparison
+	Margin      float64
+	Plots       []plot
 }
 
 func comparing(comparisons []Comparison, margin float64) chart {
-	return chart{comparisons, margin, rateGapPlots(comparisons, margin), scoreGapPlots(comparisons)}
+	return chart{comparisons, margin, differencePlots(comparisons, margin)}
 }
 
 // SettingsDiffer says that the arms do not all have one protocol and model.

@@ -52,13 +52,6 @@ type plot struct {
 func (p plot) Figure() string { return p.Axis.figure(p.Value) }
 func (p plot) Span() string   { return p.Axis.span(p.Interval) }
 
-func (p plot) UnknownSpan() string {
-	if p.Axis.OfDifferences() {
-		return "with unknown jobs " + p.Axis.span(*p.Unknown)
-	}
-	return "worst to best " + p.Axis.span(*p.Unknown)
-}
-
 // Cases is the pass rate from the worst case to the best.
 func (a Arm) Cases() stats.Interval { return stats.Interval{Low: a.WorstCase, High: a.BestCase} }
 
@@ -71,7 +64,7 @@ func (a Arm) plot(u unit, value *float64, interval, cases stats.Interval) plot {
 		Covers: fmt.Sprintf("%d of %s", a.Rate.Tasks, plain.Count(a.Planned, "task")),
 	}
 	if a.Unknown() > 0 {
-		p.Unknown = &cases
+		p.Unknown, p.Covers = &cases, p.Covers+" · worst to best "+u.span(cases)
 	}
 	return p
 }
@@ -82,25 +75,11 @@ func (a Arm) RatePlot() plot { return a.plot(rates, a.PassRate, a.Rate.Interval,
 // ScorePlot draws the mean score.
 func (a Arm) ScorePlot() plot { return a.plot(meanScores, a.Mean, a.Score.Interval, a.Score.Cases()) }
 
-// rateGapPlots draws the differences in pass rate.
-func rateGapPlots(comparisons []Comparison, margin float64) []plot {
-	return gapPlots(comparisons, axis{unit: rateGaps, Margin: margin},
-		func(c Comparison) *stats.Difference { return &c.Difference })
-}
-
-// scoreGapPlots draws the differences in mean score, and is empty where there are none.
-func scoreGapPlots(comparisons []Comparison) []plot {
-	return gapPlots(comparisons, axis{unit: scoreGaps}, func(c Comparison) *stats.Difference { return c.Score })
-}
-
-// gapPlots centres the axis on zero, and makes it just wide enough for the margin and every interval.
-func gapPlots(comparisons []Comparison, along axis, of func(Comparison) *stats.Difference) (plots []plot) {
-	reach := along.Margin
+// differencePlots centres the axis on zero, and makes it just wide enough for the margin and every interval.
+func differencePlots(comparisons []Comparison, margin float64) (plots []plot) {
+	along, reach := axis{unit: rateGaps, Margin: margin}, margin
 	for _, c := range comparisons {
-		d := of(c)
-		if d == nil {
-			continue
-		}
+		d := c.Difference
 		p := plot{
 			Name: plain.Line(c.Arm + " − " + c.Baseline), Covers: plain.Count(d.Tasks, "paired task"),
 			Value: d.Difference, Interval: d.Interval,

@@ -71,8 +71,8 @@ func TestArms(t *testing.T) {
 	}
 	wantText(t, report.Table(), mockWarning, "6 tasks × 2 arms × 1 repeat", "oci - vm: -25.0 points",
 		"vm had 2 earlier attempts",
-		"1 job of trial not measured, such as t3-oci: episode (error)",
-		"1 job of trial not measured, such as t4-oci: the job never started")
+		"1 job of trial not measured (endpoint_error), such as t3-oci: episode (error)",
+		"1 job of trial not measured (not_started), such as t4-oci: the job never started")
 }
 
 func TestUnknownCostAndMixedContractsAreNotHidden(t *testing.T) {

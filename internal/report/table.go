@@ -88,13 +88,8 @@ func (r Report) printRemarks(out *strings.Builder, arm Arm) {
 
 func (r Report) printComparisons(out *strings.Builder, comparisons []Comparison) {
 	for _, c := range comparisons {
-		fmt.Fprintf(out, "%s - %s: %s\n  %s. %s\n", plain.Line(c.Arm), plain.Line(c.Baseline), c.Figures(), c.Verdict,
+		fmt.Fprintf(out, "%s - %s: %s\n  %s. %s\n\n", plain.Line(c.Arm), plain.Line(c.Baseline), c.Figures(), c.Verdict,
 			strings.Join(c.Explain(r.Margin), "\n  "))
-		if c.Score != nil && c.Tasks > 0 {
-			fmt.Fprintf(out, "  In mean score the difference is %s (%s).\n",
-				scoreGaps.figure(c.Score.Difference), scoreGaps.span(c.Score.Interval))
-		}
-		out.WriteString("\n")
 	}
 }
 
@@ -110,8 +105,10 @@ func (g *Group) printSlices(out *strings.Builder) {
 		row := []string{plain.Short(slice.Value, 60), fmt.Sprint(slice.Tasks)}
 		for _, arm := range slice.Arms {
 			cell := fmt.Sprintf("%s (%s)", rates.figure(arm.PassRate), rates.span(arm.Rate.Interval))
-			if arm.Rate.Tasks != slice.Tasks {
-				cell += fmt.Sprintf(" of %d", arm.Rate.Tasks)
+			if arm.Rate.Tasks == 0 {
+				cell = "none"
+			} else if arm.Rate.Tasks != slice.Tasks {
+				cell += " on " + plain.Count(arm.Rate.Tasks, "task")
 			}
 			row = append(row, cell)
 		}

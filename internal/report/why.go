@@ -50,7 +50,7 @@ func causeOf(stage runs.Stage) string {
 		return cmp.Or(stage.Episode.Cause, format1Cause(stage), string(stage.Ending()))
 	case stage.GaveVerdict() && !stage.Checker.Passed:
 		return causeSaidNo
-	case stage.Status == runlog.Failed && strings.HasPrefix(stage.Message, "expected "):
+	case stage.Status == runlog.Failed && (saysExpected(stage.Message) || saysExpected(stage.Detail)):
 		return causeExpect
 	case stage.Status == runlog.Failed:
 		return causeFailed
@@ -62,11 +62,13 @@ func causeOf(stage runs.Stage) string {
 	return causeError
 }
 
+func saysExpected(message string) bool { return strings.HasPrefix(message, "expected ") }
+
 // Format 1 gave a cause only in its messages, whose words are fixed.
 var format1Causes = regexp.MustCompile(`answered HTTP \d+, (\w+) \(|the model stopped \((\w+)\)`)
 
 func format1Cause(stage runs.Stage) string {
-	if found := format1Causes.FindStringSubmatch(stage.Message); found != nil {
+	if found := format1Causes.FindStringSubmatch(cmp.Or(stage.Detail, stage.Message)); found != nil {
 		return found[1] + found[2]
 	}
 	return ""

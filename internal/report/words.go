@@ -71,6 +71,10 @@ func (c Comparison) Explain(margin float64) []string {
 		sentences = append(sentences, fmt.Sprintf("Our limits could decide this: they ended %s of %s and %d of %s.",
 			plain.Count(c.limited[1], "job"), arm, c.limited[0], baseline))
 	}
+	if c.Score != nil {
+		sentences = append(sentences, fmt.Sprintf("In mean score the difference is %s (%s).",
+			scoreGaps.figure(c.Score.Difference), scoreGaps.span(c.Score.Interval)))
+	}
 	return sentences
 }
 
@@ -107,7 +111,10 @@ func (d Difference) String() string {
 	if d.Now != "" {
 		text += fmt.Sprintf(": %s, was %s", plain.Short(d.Now, 80), plain.Short(d.Baseline, 80))
 	}
-	return plain.Line(fmt.Sprintf("%s (%s of %s)", text, plain.Count(d.Tasks, "task"), d.Arm))
+	if d.Arms != nil {
+		text += " (on " + plain.List(d.Arms) + ")"
+	}
+	return plain.Line(text + ", in " + plain.Count(d.Tasks, "task"))
 }
 
 // ChangeList is the tasks that changed one way on one arm.
