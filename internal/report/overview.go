@@ -27,6 +27,9 @@ func comparing(comparisons []Comparison, margin float64) chart {
 	return chart{comparisons, margin, differencePlots(comparisons, margin)}
 }
 
+// Link is Address, which is escaped already. A template would take its colon for the end of an unsafe scheme.
+func (c Change) Link() template.URL { return template.URL(c.Address) }
+
 // SettingsDiffer says that the arms do not all have one protocol and model.
 func (g *Group) SettingsDiffer() bool {
 	first := g.Arms[0]
