@@ -62,8 +62,15 @@ func (h *History) called(c call, at time.Time) error {
 	}
 	step := h.step()
 	step.RequestSHA256, step.RequestBytes, step.NewConversation = c.SHA256, c.Bytes, c.NewConversation
-	h.LastCall = c
+	h.LastCall, step.MostUSD = c, c.MostUSD
 	return h.sent(0)
+}
+
+func (h *History) resent(r resend) error {
+	if r.WaitedSeconds < 0 || r.WaitedSeconds > h.PatienceSeconds {
+		return errors.New("this wait is not within the episode's patience")
+	}
+	return h.sent(r.WaitedSeconds)
 }
 
 // sent counts a send as billed in full until a later entry says otherwise.

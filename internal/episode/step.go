@@ -34,6 +34,8 @@ type Step struct {
 	SentAs        string `json:"sent_as_file,omitempty"`
 	RequestSHA256 string `json:"request_sha256"`
 	RequestBytes  int    `json:"request_bytes"`
+	// MostUSD is what each send of that request could cost. Only the journal stores it.
+	MostUSD float64 `json:"-"`
 	// NewConversation says that the step's request held an account of the earlier steps in place of their messages.
 	NewConversation bool `json:"new_conversation,omitzero"`
 	// Sends are left out of format 1, where every call was sent once.

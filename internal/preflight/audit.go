@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,8 +13,6 @@ import (
 type audit struct {
 	// requests has the last request of each step.
 	requests []sent
-	// bound is the newest request that replays signed thinking, which a rewritten history must break.
-	bound    []byte
 	settings []byte // the first one's, without its messages
 	messages []byte // the newest one's, without the closing bracket
 }
@@ -56,9 +53,16 @@ func (a *audit) read(step int, body []byte) {
 		request.messages = len(turns)
 		request.count(turns)
 	}
-	if a.requests = append(a.requests[:step-1], request); request.signedThinking > 0 {
-		a.bound = slices.Replace(a.bound, 0, len(a.bound), body...)
+	a.requests = append(a.requests[:step-1], request)
+}
+
+// boundStep is the newest step whose last request replays signed thinking, which a rewritten history must break.
+func (a *audit) boundStep() int {
+	step := len(a.requests)
+	for step > 0 && a.requests[step-1].signedThinking == 0 {
+		step--
 	}
+	return step
 }
 
 func unmarked(messages []byte) []byte {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/plain"
 )
@@ -39,12 +40,17 @@ func (a *audit) checks(history *episode.History) []Check {
 	}
 	// Where large screenshots fill a conversation before it has six, no episode will have more either.
 	fillsEarly := slices.ContainsFunc(history.Steps, func(s episode.Step) bool {
-		return s.NewConversation && s.Number > episode.TrialStep && len(s.Sends) == 1
+		wasRefused := slices.ContainsFunc(s.Sends, func(send episode.Send) bool { return send.Cause == bedrock.TooLarge })
+		return s.NewConversation && s.Number > episode.TrialStep && !wasRefused
 	})
+	kept := "the messages of the one before, byte for byte"
+	if rules.StartsOver {
+		kept = "the messages of the one before in its conversation, cache markers apart"
+	}
 	checks := []Check{
 		a.every("settings_never_change", "the first one's tool, effort, system prompt and max_tokens",
 			func(s sent) bool { return s.sameSettings }),
-		a.every("history_is_append_only", "the messages of the one before, byte for byte", appends),
+		a.every("history_is_append_only", kept, appends),
 		{"signed_thinking_replayed", most.signedThinking > 0, thinking},
 		{"six_screenshots_accepted", most.screenshots >= MinTurns || fillsEarly,
 			"an accepted request held " + plain.Count(most.screenshots, "screenshot")},

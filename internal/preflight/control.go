@@ -35,11 +35,23 @@ type controlEntry struct {
 	record.Header
 }
 
-// rewritten is a request that replays signed thinking, with one word of its first message changed.
-func (a *audit) rewritten() bedrock.Payload {
+// control is an accepted request that replays signed thinking, with one word of its first message changed.
+type control struct {
+	history *episode.History
+	payload bedrock.Payload
+	mostUSD float64
+}
+
+func newControl(dir string, history *episode.History, seen *audit) (control, error) {
 	const text = `"text":"`
-	body := bytes.Replace(a.bound, []byte(text+opening), []byte(text+strings.Replace(opening, "run", "try", 1)), 1)
-	return bedrock.Payload{Body: bytes.NewReader(body), Size: len(body), SHA256: record.Digest(body)}
+	step := seen.boundStep()
+	body, err := episode.Request(dir, step)
+	if err != nil {
+		return control{}, err
+	}
+	body = bytes.Replace(body, []byte(text+opening), []byte(text+strings.Replace(opening, "run", "try", 1)), 1)
+	payload := bedrock.Payload{Body: bytes.NewReader(body), Size: len(body), SHA256: record.Digest(body)}
+	return control{history, payload, history.Steps[step-1].MostUSD}, nil
 }
 
 // runControl makes the control's call, if the conversation passed.
@@ -53,19 +65,23 @@ func runControl(ctx context.Context, dir string, world episode.World) (err error
 	if err != nil || before.BindingControl == "" {
 		return err
 	}
+	call, err := newControl(dir, history, &seen)
+	if err != nil {
+		return err
+	}
 	journal, err := record.OpenJournal[controlEntry](filepath.Join(dir, controlFile))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, journal.Close()) }()
 	var result controlEntry
-	sending := episode.Sending{Payload: seen.rewritten(), MostUSD: history.LastCall.MostUSD}
+	sending := episode.Sending{Payload: call.payload, MostUSD: call.mostUSD}
 	sending.Announce = func() error {
 		return journal.Append(controlEntry{RequestSHA256: sending.Payload.SHA256, Header: before.Header})
 	}
 	sending.Record = func(answer bedrock.Answer, failure *bedrock.Failure, seconds float64) (episode.Send, error) {
 		result = controlEntry{"", string(answer.Body), answer.RequestID, failure, seconds, before.Header}
-		_, send := result.judge(history)
+		_, send := call.judge(result)
 		return send, journal.Append(result)
 	}
 	for patience := history.NewPatience(); ; {
@@ -94,14 +110,18 @@ func (r *Record) addControl(dir string, history *episode.History, seen *audit) e
 	if len(entries) == 0 {
 		return nil
 	}
+	call, err := newControl(dir, history, seen)
+	if err != nil {
+		return err
+	}
 	r.Calls++
-	digest, sends, maySend := seen.rewritten().SHA256, history.Sends(), true
+	sends, maySend := history.Sends(), true
 	for pair := range slices.Chunk(entries, 2) {
-		if !maySend || pair[0].RequestSHA256 != digest {
+		if !maySend || pair[0].RequestSHA256 != call.payload.SHA256 {
 			return fmt.Errorf("%s is not the journal of this preflight's control", path)
 		}
 		result := append(pair, controlEntry{})[1]
-		answer, send := result.judge(history)
+		answer, send := call.judge(result)
 		sends, maySend = append(sends, send), result.mayPass() && history.Contract.Rules().TriesAgain
 		r.BindingControl, r.Message, r.APISeconds = answer, cutOff, r.APISeconds+result.Seconds
 		if answer != Unanswered {
@@ -118,8 +138,8 @@ func (r *Record) addControl(dir string, history *episode.History, seen *audit) e
 func (e controlEntry) mayPass() bool { return e.Failure != nil && e.Failure.Cause.Passing() }
 
 // judge reads the result of a send, which is zero if that was cut off.
-func (e controlEntry) judge(history *episode.History) (string, episode.Send) {
-	send := episode.UnderWay(history.LastCall.MostUSD)
+func (c control) judge(e controlEntry) (string, episode.Send) {
+	send := episode.UnderWay(c.mostUSD)
 	turn, err := bedrock.ParseResponse([]byte(e.Body))
 	switch {
 	case e.Failure != nil && e.Failure.BindingRefused:
@@ -129,5 +149,5 @@ func (e controlEntry) judge(history *episode.History) (string, episode.Send) {
 	case err != nil:
 		return Unanswered, send
 	}
-	return Accepted, history.Answered(send, turn)
+	return Accepted, c.history.Answered(send, turn)
 }

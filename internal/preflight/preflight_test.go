@@ -29,6 +29,11 @@ func run(t *testing.T, scenario string, control bool) (Record, *mocktest.Server,
 
 func runUnder(t *testing.T, c contract.Contract, scenario string, control bool) (Record, *mocktest.Server, string) {
 	t.Helper()
+	return runTurns(t, c, MinTurns, scenario, control)
+}
+
+func runTurns(t *testing.T, c contract.Contract, turns int, scenario string, control bool) (Record, *mocktest.Server, string) {
+	t.Helper()
 	server, dir := mocktest.Start(t, scenario), t.TempDir()
 	c.Screen, c.ModelScreen, c.MaxSteps = contract.Screen{Width: size.X, Height: size.Y}, contract.Screen{}, 2
 	c = c.Complete()
@@ -42,7 +47,7 @@ func runUnder(t *testing.T, c contract.Contract, scenario string, control bool) 
 		t.Fatal(err)
 	}
 	spent := 0.0
-	setup := episode.Setup{Frozen: contract.Freeze(c), Prices: c.Row().ListPrices(), PatienceSeconds: 60, PreflightTurns: MinTurns, BindingControl: control}
+	setup := episode.Setup{Frozen: contract.Freeze(c), Prices: c.Row().ListPrices(), PatienceSeconds: 60, PreflightTurns: turns, BindingControl: control}
 	result, err := Run(t.Context(), dir, setup, BuiltInFrames(size), episode.World{
 		Model: model, Progress: func(string, ...any) {}, Sleep: func(context.Context, time.Duration) error { return nil },
 		Reserve: func(context.Context, float64) (func(float64), error) { return func(usd float64) { spent += usd }, nil },
@@ -207,6 +212,53 @@ func TestAnExtendedPreflightStopsAtARejectedAction(t *testing.T) {
 	got, _, _ := runUnder(t, contracttest.New(contract.Extended), "preflight: [{actions: [{action: cursor_position}]}]", false)
 	if got.Passed || got.Ending != episode.ActionRejected || got.Calls != 1 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestThrottlingDoesNotFailAPreflightWhoseConversationsFillEarly(t *testing.T) {
+	frame, err := BuiltInFrames(size)[0]()
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := contracttest.New(contract.Extended)
+	c.Image, c.MaxRequestBytes = contract.ImagePNG, 5*bedrock.Image{Bytes: len(frame)}.Size()+2000
+	for _, scenario := range []string{"", "faults: [{at: preflight, kind: throttling, sends: 1}]"} {
+		got, _, _ := runUnder(t, c, scenario, false)
+		if six := got.Checks[3]; !six.Passed || strings.Contains(six.Detail, "6 screenshots") {
+			t.Errorf("with %q: %+v", scenario, six)
+		}
+	}
+}
+
+func TestTheControlRewritesARequestThatWasAcceptedAndReservesItsCost(t *testing.T) {
+	c := contracttest.New(contract.Extended)
+	const scenario = "{max_images: 6, preflight: [{actions: [{action: screenshot}], output_tokens: 3000, repeat: 8}]}"
+	got, _, dir := runTurns(t, c, 7, scenario, true)
+	if !got.Passed || got.BindingControl != Refused {
+		t.Errorf("got %+v", got)
+	}
+	var seen audit
+	history, err := episode.Replay(dir, seen.read)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The last call began a new conversation, so it was smaller than the one that the control repeats.
+	if call, err := newControl(dir, history, &seen); err != nil || call.mostUSD <= history.LastCall.MostUSD {
+		t.Errorf("the control reserves $%v, and the last call $%v: %v", call.mostUSD, history.LastCall.MostUSD, err)
+	}
+}
+
+func TestAPreflightIsReplayedOnceForAllItsEpisodes(t *testing.T) {
+	_, _, dir := run(t, "", false)
+	stored, err := os.ReadFile(filepath.Join(dir, FileName))
+	if err != nil || Confirm(dir, stored) != nil || os.Remove(filepath.Join(dir, episode.JournalFile)) != nil {
+		t.Fatal(err)
+	}
+	if err := Confirm(dir, stored); err != nil {
+		t.Errorf("it was replayed again: %v", err)
+	}
+	if Confirm(dir, bytes.Replace(stored, []byte(`"turns": 6`), []byte(`"turns": 7`), 1)) == nil {
+		t.Error("an edited record was taken for the one that was confirmed")
 	}
 }
 

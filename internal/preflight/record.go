@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
@@ -59,8 +60,21 @@ func (r Record) Check() error {
 	return r.Header.Check()
 }
 
+// confirmed has each folder and preflight.json that Confirm has passed.
+var (
+	confirmed  = map[[2]string]bool{}
+	confirming sync.Mutex
+)
+
 // Confirm holds the bytes of a preflight.json to the journal in dir, so that editing that file unlocks nothing.
+// A replay holds several copies of a request, and every slot asks at once, so each preflight is replayed only once.
 func Confirm(dir string, stored []byte) error {
+	confirming.Lock()
+	defer confirming.Unlock()
+	key := [2]string{dir, record.Digest(stored)}
+	if confirmed[key] {
+		return nil
+	}
 	derived, _, err := Replay(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s has a %s but not its journal; copy the preflight's whole folder", dir, FileName)
@@ -71,6 +85,7 @@ func Confirm(dir string, stored []byte) error {
 	if err != nil {
 		return fmt.Errorf("the preflight in %s was changed after it ran (%w); run it again", dir, err)
 	}
+	confirmed[key] = true
 	return nil
 }
 
