@@ -264,12 +264,38 @@ func TestReplayFindsAChangedExtendedJournal(t *testing.T) {
 		"the wrong conversation":   {`"new_conversation":true`, `"new_conversation":false`},
 		"request 3, rebuilt":       {"off the 160x100", "off the 160x101"},
 		"the wrong name":           {"002.sent.png", "../002.sent.png"},
+		"the episode's patience":   {`"waited_seconds":`, `"waited_seconds":-`},
 		"only the strict protocol": {`"schema_version":2`, `"schema_version":1`},
 	} {
 		r.write(t, JournalFile, strings.ReplaceAll(honest, edit[0], edit[1]))
 		if _, err := Replay(r.dir, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", edit, err)
 		}
+	}
+}
+
+func TestAnEndCannotRewriteItsLastSend(t *testing.T) {
+	r := newExtendedRig(t, denied)
+	r.run(t.Context(), t)
+	lines := slices.Collect(strings.Lines(r.read(t, JournalFile)))
+	called, failure, last := strings.Join(lines[:len(lines)-2], ""), lines[len(lines)-2], lines[len(lines)-1]
+	for _, test := range []struct{ journal, want string }{
+		{called + failure + strings.Replace(last, `"cause":"denied"`, `"cause":"throttled"`, 1), "the recorded cause"},
+		{called + last, "an entry of its own"},
+		{called + strings.Replace(last, `"endpoint_error"`, `"interrupted","model_not_run":true`, 1), "an entry of its own"},
+	} {
+		r.write(t, JournalFile, test.journal)
+		if _, err := Replay(r.dir, nil); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("want %q, got %v", test.want, err)
+		}
+	}
+}
+
+func TestARetryAfterPastThePatienceIsNamed(t *testing.T) {
+	r := newExtendedRig(t, throttledForLong)
+	r.setup.PatienceSeconds = 60
+	if got := r.run(t.Context(), t); len(r.slept) > 0 || !strings.Contains(got.Message, "a wait of 3m20s, longer than the patience of 1m0s") {
+		t.Errorf("after %v: %s", r.slept, got.Message)
 	}
 }
 

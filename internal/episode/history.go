@@ -82,7 +82,7 @@ func (h *History) apply(e entry) error {
 	case e.Call != nil && (h.phase == ready || h.mayAskAnew()):
 		err = h.called(*e.Call, e.At)
 	case e.Resend != nil && h.mayResend():
-		err = h.sent(e.Resend.WaitedSeconds)
+		err = h.resent(*e.Resend)
 	case e.Response != nil && h.phase == calling:
 		err = h.answered(*e.Response, e.Seconds)
 	case e.Failure != nil && h.phase == calling && h.version > 1:
@@ -117,6 +117,10 @@ func (h *History) stopped(e end, seconds float64) error {
 		e.Cause = h.end.Cause
 	case !slices.Contains(stoppable[h.phase], e.Ending):
 		return fmt.Errorf("the episode cannot have ended %q at this point", e.Ending)
+	case h.version > 1 && (e.NotRun || h.phase == calling && e.Ending != Interrupted):
+		return errors.New("a call that failed has an entry of its own, which says whether it was billed")
+	case h.phase == unanswered && e.Ending == EndpointError && e.Cause != string(h.failure.Cause):
+		return fmt.Errorf("the recorded cause is %q, but the last send gives %q", e.Cause, h.failure.Cause)
 	case h.phase == opening || h.phase == probing:
 		h.opening += seconds
 	case h.phase == calling:

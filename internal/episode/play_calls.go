@@ -127,6 +127,9 @@ func (p *player) tryAgain(ctx context.Context) error {
 		why := fmt.Sprintf("the patience of %v ran out", seconds(h.PatienceSeconds))
 		if patient {
 			why = "the stage's timeout passed"
+		} else if failure.RetryAfterSeconds > h.PatienceSeconds {
+			why = fmt.Sprintf("the endpoint asked for a wait of %v, longer than the patience of %v,",
+				seconds(failure.RetryAfterSeconds), seconds(h.PatienceSeconds))
 		}
 		message = fmt.Sprintf("%s after %s: %s", why, plain.Count(len(h.step().Sends), "send"), message)
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/contract"
 	"github.com/cuaplan/cuaplan/internal/guest"
 	"github.com/cuaplan/cuaplan/internal/record"
@@ -151,7 +152,7 @@ func TestAPITimeIsKeptApartFromEnvironmentTime(t *testing.T) {
 	for _, e := range []entry{
 		{Screenshot: &screenshot{file: file{Name: imageName(0, "png")}}, Seconds: 1}, {Keyboard: new(guest.KeyboardUS)}, {Call: &call{MostUSD: 1}},
 		{Response: &response{Body: use(look), Verdicts: []string{Allow}}, Seconds: 20}, {Action: &intent{}},
-		{Screenshot: &screenshot{file: file{Name: imageName(1, "png")}}, Seconds: 3}, {Call: &call{MostUSD: 1}}, {End: &end{Ending: EndpointError}, Seconds: 40},
+		{Screenshot: &screenshot{file: file{Name: imageName(1, "png")}}, Seconds: 3}, {Call: &call{MostUSD: 1}}, {Failure: &bedrock.Failure{}, Seconds: 40},
 	} {
 		e.Header = h.header()
 		if err := h.apply(e); err != nil {
