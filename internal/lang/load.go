@@ -33,6 +33,11 @@ type compiler struct {
 // Load reads a plan, gives it the values of --set, and checks all of it that can be checked without
 // running it. Its error is always Problems.
 func Load(path string, stages Signatures, set map[string]string) (*Plan, error) {
+	return LoadInFormat(record.SchemaVersion, path, stages, set)
+}
+
+// LoadInFormat is Load for a run whose records are in that format.
+func LoadInFormat(format int, path string, stages Signatures, set map[string]string) (*Plan, error) {
 	text, err := record.ReadLimited(path, MaxPlanBytes)
 	dir := filepath.Dir(path)
 	if err == nil {
@@ -46,7 +51,9 @@ func Load(path string, stages Signatures, set map[string]string) (*Plan, error) 
 	}
 	workDir, _ := filepath.Abs(".") // a folder that is gone shows as a missing path
 	recording := Recording{Path: path, Text: text, Dir: dir, WorkDir: workDir, Set: set}
-	return newPlan(recording, formula.OpenFolder(dir)).check(stages)
+	p := newPlan(recording, formula.OpenFolder(dir))
+	p.format = format
+	return p.check(stages)
 }
 
 func newPlan(recording Recording, folder *formula.Folder) *Plan {
@@ -54,7 +61,7 @@ func newPlan(recording Recording, folder *formula.Folder) *Plan {
 		Name: strings.TrimSuffix(filepath.Base(recording.Path), filepath.Ext(recording.Path)), Dir: recording.Dir,
 		recording: recording, file: source.NewFile(recording.Path, recording.Text), params: map[string]*param{},
 		folder: folder, files: formula.NewFiles(folder), looseFiles: formula.NewFiles(folder),
-		recipes: map[*source.Node]*recipe{},
+		recipes: map[*source.Node]*recipe{}, format: record.SchemaVersion,
 	}
 }
 

@@ -28,6 +28,8 @@ type Plan struct {
 	file      *source.File
 	folder    *formula.Folder
 	params    map[string]*param
+	// format is that of the run which the plan is checked for.
+	format int
 	// recipes has each recipe by the item that uses it.
 	recipes map[*source.Node]*recipe
 	// files serves the expressions that count towards the fingerprint, and looseFiles the others.

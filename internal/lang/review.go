@@ -27,6 +27,9 @@ func (r *Review) Given(input string) bool { return r.inputs.given[input] }
 // Known says whether the input already has the value with which the stage will run.
 func (r *Review) Known(input string) bool { return !r.inputs.unknown[input] }
 
+// Format is the schema_version of the run. It is older than this release's if an older run is resumed.
+func (r *Review) Format() int { return r.inputs.scope.plan.format }
+
 // Problem reports a mistake at an input, or at the stage if the plan does not give that input.
 func (r *Review) Problem(input, format string, args ...any) {
 	if !r.inputs.wrong[input] {

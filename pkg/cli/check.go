@@ -45,7 +45,7 @@ func checkCommand(app *app) *cobra.Command {
 		var wrong error
 		for _, path := range paths {
 			result := checked{Plan: path}
-			loaded, err := app.load(command.Context(), path, set)
+			loaded, err := app.load(command.Context(), path, set, "")
 			if err == nil {
 				result.Problems = loaded.Lacks
 			} else if !errors.As(err, &result.Problems) {
@@ -70,13 +70,17 @@ func checkCommand(app *app) *cobra.Command {
 	return command
 }
 
-// load is plan.Load, which Ctrl-C does not have to wait for.
-func (a *app) load(ctx context.Context, path string, set settings) (*plan.Plan, error) {
+// load is plan.Load, which Ctrl-C does not have to wait for. resumed is the folder of the run to go on with, if any.
+func (a *app) load(ctx context.Context, path string, set settings, resumed string) (*plan.Plan, error) {
 	var loaded *plan.Plan
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		loaded, err = plan.Load(path, a.stages, set)
+		if resumed == "" {
+			loaded, err = plan.Load(path, a.stages, set)
+		} else {
+			loaded, err = plan.LoadToResume(resumed, path, a.stages, set)
+		}
 		done <- err
 	}()
 	select {

@@ -83,7 +83,11 @@ func (a *app) run(ctx context.Context, path string, f runFlags) error {
 	if err != nil {
 		return usageError{err}
 	}
-	loaded, err := a.load(ctx, path, f.set)
+	resumed := ""
+	if options.Resume {
+		resumed = options.Dir
+	}
+	loaded, err := a.load(ctx, path, f.set, resumed)
 	if err == nil && len(loaded.Lacks) > 0 && options.Mode != plan.DryRun {
 		err = loaded.Lacks
 	}

@@ -48,6 +48,7 @@ var ErrBudget = runner.ErrBudget
 //
 //	Given(input)                       whether the plan, or an earlier stage, gives the input
 //	Known(input)                       whether it already has the value with which the stage will run
+//	Format()                           the run's schema_version, which is an older one if an older run is resumed
 //	Problem(input, format, args...)    reports a mistake at the input
 //	Spend(calls, mostUSD)              states the most that the stage can take
 //	First(key)                         whether no earlier stage or job gives that key; it goes with Call.Once

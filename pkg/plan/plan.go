@@ -6,8 +6,11 @@ package plan
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/cuaplan/cuaplan/internal/lang"
+	"github.com/cuaplan/cuaplan/internal/record"
+	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/runner"
 )
 
@@ -25,7 +28,20 @@ type Plan struct {
 // Load reads a plan, gives it the values of --set, and checks all of it that can be checked without
 // running it. Its error is always Problems.
 func Load(path string, stages Registry, set map[string]string) (*Plan, error) {
-	checked, err := lang.Load(path, stages.Signatures(), set)
+	return load(record.SchemaVersion, path, stages, set)
+}
+
+// LoadToResume is Load for going on with the run in dir, whose stages keep the defaults of the release that began it.
+func LoadToResume(dir, path string, stages Registry, set map[string]string) (*Plan, error) {
+	began, err := record.Read[record.Header](filepath.Join(dir, runlog.RunFile))
+	if err != nil {
+		return Load(path, stages, set) // Run says what is wrong with the folder
+	}
+	return load(began.SchemaVersion, path, stages, set)
+}
+
+func load(format int, path string, stages Registry, set map[string]string) (*Plan, error) {
+	checked, err := lang.LoadInFormat(format, path, stages.Signatures(), set)
 	if err != nil {
 		return nil, err
 	}

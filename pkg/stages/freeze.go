@@ -86,7 +86,12 @@ func freezeStage() *plan.Stage {
 	})
 }
 
-func (in freezeIn) contract() contract.Contract {
+// contract is for a run in that format.
+func (in freezeIn) contract(format int) contract.Contract {
+	if format == 1 {
+		// The jobs that are left of a resumed run must get the contract that its earlier jobs had.
+		in.SystemPrompt = cmp.Or(in.SystemPrompt, new(contract.PlainSystemPrompt))
+	}
 	c := contract.Contract{
 		Protocol: in.Protocol, Model: in.Model, Region: in.Region, Environment: in.Environment,
 		MaxTokens: in.MaxTokens, SleepSeconds: in.Sleep.Seconds(), Cache: in.Cache, Image: in.Image,
@@ -111,7 +116,7 @@ func screenOf(size plan.Value) contract.Screen {
 }
 
 func checkFreeze(review *plan.Review, in freezeIn) freezeOut {
-	frozen := contract.Freeze(in.contract())
+	frozen := contract.Freeze(in.contract(review.Format()))
 	// What is allowed depends on these two, and an input that is not known yet holds its default.
 	rulesAreKnown := review.Known("protocol") && review.Known("model")
 	for _, problem := range frozen.Contract.ProblemsInFreezing() {
@@ -142,11 +147,8 @@ func checkFreeze(review *plan.Review, in freezeIn) freezeOut {
 }
 
 func runFreeze(_ context.Context, call *plan.Call, in freezeIn) (freezeOut, error) {
-	if call.Header().SchemaVersion == 1 {
-		// The jobs that are left of a resumed run must get the contract that its earlier jobs had.
-		in.SystemPrompt = cmp.Or(in.SystemPrompt, new(contract.PlainSystemPrompt))
-	}
-	frozen := &Contract{contract.Freeze(in.contract()), filepath.Join(call.Dir, contract.FileName)}
+	settings := in.contract(call.Header().SchemaVersion)
+	frozen := &Contract{contract.Freeze(settings), filepath.Join(call.Dir, contract.FileName)}
 	if frozen.Verify() != nil { // Check has refused every wrong setting that it was given
 		return freezeOut{}, plan.LeaveOut("would freeze a setting from a stage that was left out")
 	}
