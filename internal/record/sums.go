@@ -35,9 +35,13 @@ func SumsOf(dir string) (Sums, error) {
 		}
 		entry := sum{name: names[name]}
 		_, _ = hex.Decode(entry.digest[:], []byte(digest)) // sumFolder encoded it
-		sums.byDir[path.Dir(file)] = append(sums.byDir[path.Dir(file)], entry)
+		folder := strings.Clone(path.Dir(file))
+		sums.byDir[folder] = append(sums.byDir[folder], entry)
 		sums.count++
 	})
+	for folder, files := range sums.byDir {
+		sums.byDir[folder] = slices.Clone(files) // without the room that append left
+	}
 	return sums, err
 }
 

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -49,12 +51,13 @@ func New() *Log {
 
 // Read replays the journal of the run in dir.
 func Read(dir string) (*Log, error) {
-	l := New()
+	l, shared := New(), compactor{map[string]string{}, map[string]jsontext.Value{}}
 	for e, err := range record.Entries[Entry](filepath.Join(dir, JournalFile)) {
 		if err == nil && e.Opened != nil {
 			err = e.Opened.Check()
 		}
 		if err == nil {
+			shared.entry(&e)
 			err = l.apply(e)
 		}
 		if err != nil {
@@ -119,6 +122,7 @@ func (l *Log) apply(e Entry) error {
 }
 
 func (l *Log) begin(t *Track) {
+	l.reserve(t)
 	l.tracks[t.Dir], l.openGroup = t, t.Group
 	if t.ResetOnly {
 		l.resets[t.Group] = append(l.resets[t.Group], t)

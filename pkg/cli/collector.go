@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"runtime/debug"
 
+	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -21,5 +24,15 @@ func collectFor(forecast plan.Forecast) {
 		debug.SetGCPercent(40)
 	} else if forecast.Calls == 0 {
 		collectSeldom()
+	}
+}
+
+// largeJournal is that of about 2,000 jobs.
+const largeJournal = 8 << 20
+
+// collectForReading suits the collector to a run that is to be read whole. Its results are kept, and all else is garbage.
+func collectForReading(runDir string) {
+	if info, err := os.Stat(filepath.Join(runDir, runlog.JournalFile)); err == nil && info.Size() > largeJournal {
+		debug.SetGCPercent(20)
 	}
 }
