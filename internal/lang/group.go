@@ -18,7 +18,7 @@ type Group struct {
 	Planned Layout
 	// SharedAddress is one that the group's stages use although it has no slots.
 	SharedAddress Address
-	// MostForJobUSD is the most that one job can cost, and FirstCallUSD the most that a stage's first call must reserve.
+	// MostForJobUSD is the most that one job can cost, and FirstCallUSD the most that a first call reserves.
 	MostForJobUSD, FirstCallUSD float64
 }
 

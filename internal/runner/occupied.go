@@ -47,7 +47,8 @@ func (o *occupants) add(command occupant) {
 func (o *occupants) running() []occupant {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.list = slices.DeleteFunc(o.list, func(c occupant) bool { return c.ended.Err() != nil || time.Now().After(c.until) })
+	isOver := func(c occupant) bool { return c.ended.Err() != nil || time.Now().After(c.until) }
+	o.list = slices.DeleteFunc(o.list, isOver)
 	return slices.Clone(o.list)
 }
 
@@ -99,8 +100,8 @@ func (r *runner) awaitCommands(ctx context.Context, on *slotRun, addresses ...la
 			continue
 		}
 		wait := time.Until(command.until)
-		r.Observer.Progress("", command.server, fmt.Sprintf(
-			"may still be running a command that was given up; waiting up to %s for it", plain.Duration(wait.Seconds())))
+		r.Observer.Progress("", command.server, fmt.Sprintf("may still be running a command that was given up; "+
+			"waiting up to %s for it", plain.Duration(wait.Seconds())))
 		waiting, stop := context.WithCancel(ctx)
 		unwatch := context.AfterFunc(command.ended, stop)
 		_ = r.World.Sleep(waiting, wait) // the caller looks at ctx
