@@ -265,6 +265,8 @@ func TestReplayFindsAChangedExtendedJournal(t *testing.T) {
 		"request 3, rebuilt":       {"off the 160x100", "off the 160x101"},
 		"the wrong name":           {"002.sent.png", "../002.sent.png"},
 		"the episode's patience":   {`"waited_seconds":`, `"waited_seconds":-`},
+		"not the model's list":     {`"cache_read":0.22`, `"cache_read":0.02`},
+		"below zero":               {`"cache_read":0.22`, `"cache_read":-1`},
 		"only the strict protocol": {`"schema_version":2`, `"schema_version":1`},
 	} {
 		r.write(t, JournalFile, strings.ReplaceAll(honest, edit[0], edit[1]))

@@ -1,6 +1,7 @@
 package episode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -52,7 +53,7 @@ func (s Setup) check() error {
 	if s.version == 1 && s.rules().Name != contract.Strict {
 		return errors.New("format 1 has only the strict protocol")
 	}
-	return s.Verify()
+	return cmp.Or(s.Verify(), s.Contract.Row().CheckPrices(s.Prices))
 }
 
 func (s Setup) rules() contract.Protocol { return s.Contract.Rules() }

@@ -2,7 +2,9 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"math"
+	"reflect"
 	"slices"
 )
 
@@ -28,6 +30,9 @@ type price struct {
 	longPrompt               *Surcharge
 }
 
+// listedOn must change with any price of the table, since a record that names it is held to those prices.
+const listedOn = "list prices of 2027-01-02"
+
 const (
 	geographicPremium = 1.1
 	cacheWritePremium = 1.25 // for the five-minute cache
@@ -44,8 +49,19 @@ func (m Model) ListPrices() Prices {
 	return Prices{
 		Input: priced(m.price.input), Output: priced(m.price.output), CacheRead: priced(m.price.cacheRead),
 		CacheWrite: priced(m.price.input * cacheWritePremium), LongPrompt: m.price.longPrompt,
-		Source: "list prices of 2027-01-02",
+		Source: listedOn,
 	}
+}
+
+// CheckPrices refuses prices that are below zero, or that pass for the model's list prices and are others.
+func (m Model) CheckPrices(p Prices) error {
+	if min(p.Input, p.Output, p.CacheRead, p.CacheWrite) < 0 {
+		return errors.New("a price is below zero")
+	}
+	if p.Source == listedOn && !reflect.DeepEqual(p, m.ListPrices()) {
+		return errors.New("these are not the model's " + listedOn)
+	}
+	return nil
 }
 
 // Dearest is the model with the highest prices.
