@@ -23,7 +23,7 @@ stages:
     with: {contract: "${{ params.proof }}/freeze", preflight: "${{ params.preflight }}", slot: "${{ params.slot }}", instruction: Go.}
 `
 
-// unnamed serves the mock without the header that names it, and so stands in for a real endpoint.
+// unnamed serves the mock without the headers that name it, and so stands in for a real endpoint.
 func unnamed(t *testing.T, server *mocktest.Server) string {
 	target, err := url.Parse(server.URL)
 	if err != nil {
@@ -32,6 +32,7 @@ func unnamed(t *testing.T, server *mocktest.Server) string {
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ModifyResponse = func(response *http.Response) error {
 		response.Header.Del("Cuaplan-Mock")
+		response.Header.Set("X-Amzn-Requestid", strings.TrimPrefix(response.Header.Get("X-Amzn-Requestid"), "mock-"))
 		return nil
 	}
 	front := httptest.NewServer(proxy)
