@@ -91,7 +91,7 @@ func (g *groupRun) setAside(on *slotRun, fault string) {
 		return
 	}
 	wait := on.backoff.next(24 * time.Hour)
-	if !wasAside {
+	if goesOn := g.running > 0 || on.pool.hasJobs(); goesOn && !wasAside {
 		g.notice(fmt.Sprintf("%s is set aside, and is tried again in %s: %s",
 			describeSlot(on.Name), plain.Duration(wait.Seconds()), on.firstFault))
 	}

@@ -116,7 +116,8 @@ func (b *bench) do(ctx context.Context, call *plan.Call, in doInputs) (doOutputs
 	time.Sleep(in.Sleep)
 	b.note(func() { b.busy[in.Slot] = false })
 	out := doOutputs{Said: in.Say}
-	if end := b.ends[in.Say]; end != "" && !(b.spareFirstResets && strings.Contains(call.Dir, "@resets")) {
+	spared := b.spareFirstResets && strings.Contains(call.Dir, "@resets")
+	if end := b.ends[in.Say]; end != "" && !spared {
 		in.End = end
 	}
 	switch in.End {
