@@ -176,3 +176,16 @@ func (e Extra) Is(recorded map[string]jsontext.Value) bool {
 		return err == nil && bytes.Equal(own, encoded)
 	})
 }
+
+// MayReadOutputs says that a group's own keys may read what a stage gives, so that a run's layout can differ from Planned.
+func (s *Step) MayReadOutputs() bool {
+	readsStages := func(ref *formula.Ref) bool { return ref.Head[0] == "stages" }
+	for _, t := range s.templates {
+		for _, e := range t.expressions {
+			if slices.ContainsFunc(e.Refs, readsStages) {
+				return true
+			}
+		}
+	}
+	return s.recipe != nil // through a param
+}

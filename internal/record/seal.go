@@ -61,11 +61,14 @@ func CheckSeal(dir string) (string, Sums, error) {
 	var differences []error
 	for _, folder := range sums.Dirs() {
 		for _, file := range sums.byDir[folder] {
-			if !file.listed {
-				differences = append(differences, fmt.Errorf("%s is not listed in %s", path.Join(folder, file.name), SumsFile))
-			} else if !file.same {
-				differences = append(differences, fmt.Errorf("%s changed after the folder was sealed", path.Join(folder, file.name)))
+			if file.same {
+				continue
 			}
+			wrong := "changed after the folder was sealed"
+			if !file.listed {
+				wrong = "is not listed in " + SumsFile
+			}
+			differences = append(differences, fmt.Errorf("%s %s", path.Join(folder, file.name.Value()), wrong))
 		}
 	}
 	for _, name := range missing {

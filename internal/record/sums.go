@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unique"
 )
 
 // Sums has the digest of each file in a folder. Paths use slashes.
@@ -19,7 +20,7 @@ type Sums struct {
 }
 
 type sum struct {
-	name   string
+	name   unique.Handle[string]
 	digest [sha256.Size]byte
 	// listed says that the SumsFile has the name, and same that it has this digest for it.
 	listed, same bool
@@ -27,13 +28,9 @@ type sum struct {
 
 // SumsOf hashes the files that a seal of dir covers.
 func SumsOf(dir string) (Sums, error) {
-	sums, names := Sums{byDir: map[string][]sum{}}, map[string]string{}
+	sums := Sums{byDir: map[string][]sum{}}
 	err := sumFolder(dir, func(file, digest string) {
-		name := path.Base(file)
-		if names[name] == "" {
-			names[name] = strings.Clone(name)
-		}
-		entry := sum{name: names[name]}
+		entry := sum{name: unique.Make(path.Base(file))}
 		_, _ = hex.Decode(entry.digest[:], []byte(digest)) // sumFolder encoded it
 		folder := strings.Clone(path.Dir(file))
 		sums.byDir[folder] = append(sums.byDir[folder], entry)
@@ -47,7 +44,9 @@ func SumsOf(dir string) (Sums, error) {
 
 func (s Sums) find(file string) *sum {
 	files, name := s.byDir[path.Dir(file)], path.Base(file)
-	i, found := slices.BinarySearchFunc(files, name, func(s sum, name string) int { return strings.Compare(s.name, name) })
+	i, found := slices.BinarySearchFunc(files, name, func(s sum, name string) int {
+		return strings.Compare(s.name.Value(), name)
+	})
 	if !found || file != path.Clean(file) {
 		return nil
 	}
@@ -72,7 +71,7 @@ func (s Sums) Dirs() []string { return slices.Sorted(maps.Keys(s.byDir)) }
 func (s Sums) In(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, file := range s.byDir[dir] {
-			if !yield(file.name) {
+			if !yield(file.name.Value()) {
 				return
 			}
 		}

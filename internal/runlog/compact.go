@@ -1,6 +1,7 @@
 package runlog
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -13,9 +14,33 @@ import (
 type compactor struct {
 	texts  map[string]string
 	values map[string]jsontext.Value
+	// handles and outputs have whole maps by their content. Nothing changes those of a result that has ended.
+	handles map[string]map[string]string
+	outputs map[string]map[string]jsontext.Value
 }
 
-const maxRemembered = 10_000
+func newCompactor() compactor {
+	return compactor{
+		map[string]string{}, map[string]jsontext.Value{},
+		map[string]map[string]string{}, map[string]map[string]jsontext.Value{},
+	}
+}
+
+// sharedMap gives the first small map that had the same content.
+func sharedMap[V any](known map[string]map[string]V, given map[string]V) map[string]V {
+	if len(given) == 0 || len(given) > 4 {
+		return given
+	}
+	content := fmt.Sprintf("%q", any(given))
+	if first, seen := known[content]; seen {
+		return first
+	} else if len(known) < maxRemembered && len(content) < 256 {
+		known[content] = given
+	}
+	return given
+}
+
+const maxRemembered = 2000
 
 func (c compactor) text(text string) string {
 	if known, seen := c.texts[text]; seen {
@@ -45,6 +70,7 @@ func (c compactor) entry(e *Entry) {
 		for _, name := range slices.Collect(maps.Keys(result.Outputs)) {
 			result.Outputs[c.text(name)] = c.value(result.Outputs[name]) // this replaces the key too
 		}
+		result.Handles, result.Outputs = sharedMap(c.handles, result.Handles), sharedMap(c.outputs, result.Outputs)
 	}
 }
 

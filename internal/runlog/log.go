@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/cuaplan/cuaplan/internal/record"
 )
 
@@ -51,7 +49,7 @@ func New() *Log {
 
 // Read replays the journal of the run in dir.
 func Read(dir string) (*Log, error) {
-	l, shared := New(), compactor{map[string]string{}, map[string]jsontext.Value{}}
+	l, shared := New(), newCompactor()
 	for e, err := range record.Entries[Entry](filepath.Join(dir, JournalFile)) {
 		if err == nil && e.Opened != nil {
 			err = e.Opened.Check()

@@ -130,4 +130,3 @@ func (w workshop) unstart(dir string, as runlog.Result) {
 	})
 	w.rederive(w.path(path.Join(path.Dir(dir), "episode")), path.Dir(dir))
 }
-

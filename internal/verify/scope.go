@@ -57,7 +57,10 @@ func (a *audit) viewOf(group string, mark runlog.Mark) (groupView, error) {
 			return groupView{}, err
 		}
 		view := groupView{scope, step.Group.Planned.Slots, map[string]*lang.Job{}}
-		layout, _ := step.LayOut(scope)
+		var layout lang.Layout
+		if step.MayReadOutputs() {
+			layout, _ = step.LayOut(scope)
+		}
 		for _, job := range layout.Jobs {
 			view.jobs[job.Key] = job
 		}

@@ -33,6 +33,6 @@ const largeJournal = 8 << 20
 // collectForReading suits the collector to a run that is to be read whole. Its results are kept, and all else is garbage.
 func collectForReading(runDir string) {
 	if info, err := os.Stat(filepath.Join(runDir, runlog.JournalFile)); err == nil && info.Size() > largeJournal {
-		debug.SetGCPercent(20)
+		debug.SetGCPercent(12)
 	}
 }
