@@ -43,7 +43,7 @@ func movedReport(t *testing.T, runArguments ...string) string {
 	return moved
 }
 
-func startBrowser(t *testing.T) context.Context {
+func startBrowser(t testing.TB) context.Context {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	if err != nil {
@@ -67,7 +67,7 @@ func startBrowser(t *testing.T) context.Context {
 
 // tab is one open page.
 type tab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 	// errors gives what the page has logged: exceptions, failed loads and breaches of its security policy.
 	errors func() []string
@@ -78,7 +78,7 @@ func open(t *testing.T, browser context.Context, dir string) *tab {
 	return openURL(t, browser, (&url.URL{Scheme: "file", Path: filepath.Join(dir, "report.html")}).String())
 }
 
-func openURL(t *testing.T, browser context.Context, address string) *tab {
+func openURL(t testing.TB, browser context.Context, address string) *tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)

@@ -43,6 +43,7 @@ func extendedActions(page *tab) {
 	page.want(`document.querySelector(".zoomed svg").getAttribute("viewBox")`, "600 240 600 180")
 	page.visit("#job=long/" + early + "&step=6")
 	page.want(`document.querySelector(".screen path")?.getAttribute("d").split("M")[1]`, "1200 600L1110 600")
+	page.wantText(".answer", "On the guest", "ls ${{ params.folder }}")
 	page.visit("#job=long/" + late + "&step=4")
 	page.wantText(".step", "The model stopped: refusal. cyber: Not this one.")
 }

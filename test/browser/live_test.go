@@ -21,10 +21,11 @@ import (
 )
 
 // start runs cuaplan until the test ends.
-func start(t *testing.T, arguments ...string) (*exec.Cmd, io.Reader) {
+func start(t testing.TB, arguments ...string) (*exec.Cmd, io.Reader) {
 	t.Helper()
 	command := exec.Command("cuaplan", arguments...)
-	command.Env, command.Stderr = append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true"), t.Output()
+	var said bytes.Buffer
+	command.Env, command.Stderr = append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true"), &said
 	stdout, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()
@@ -32,12 +33,16 @@ func start(t *testing.T, arguments ...string) (*exec.Cmd, io.Reader) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _, _ = command.Process.Kill(), command.Wait() })
+	t.Cleanup(func() {
+		if _, _ = command.Process.Kill(), command.Wait(); t.Failed() {
+			t.Logf("cuaplan %s:\n%s", arguments[0], &said)
+		}
+	})
 	return command, stdout
 }
 
 // serve starts a command that prints its URL.
-func serve(t *testing.T, arguments ...string) (*exec.Cmd, string) {
+func serve(t testing.TB, arguments ...string) (*exec.Cmd, string) {
 	t.Helper()
 	command, stdout := start(t, arguments...)
 	line, err := bufio.NewReader(stdout).ReadString('\n')
