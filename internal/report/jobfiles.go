@@ -35,8 +35,9 @@ type index struct {
 }
 
 type listedTask struct {
-	Name string      `json:"name"`
-	Jobs []listedJob `json:"jobs"`
+	Name  string      `json:"name"`
+	Title string      `json:"title"`
+	Jobs  []listedJob `json:"jobs"`
 }
 
 type listedJob struct {
@@ -62,7 +63,7 @@ func (r Report) index() (index, map[string]*Job) {
 	all, byFile := index{Header: r.Header}, map[string]*Job{}
 	for _, group := range r.Groups {
 		for _, row := range group.Rows {
-			task := listedTask{Name: row.Name}
+			task := listedTask{Name: row.Name, Title: row.Title()}
 			for _, job := range append(row.jobs(), row.baseline...) {
 				listed := listedJob{job.name(), job.file(), job.Arm, job.Repeat, job.inBaseline, job.labels()}
 				task.Jobs, byFile[listed.File] = append(task.Jobs, listed), job

@@ -13,7 +13,5 @@ func Provisional(folders []*runs.Folder, options Options) (Report, error) {
 	for _, run := range folders {
 		shards = append(shards, shardOf(run))
 	}
-	report, err := build(shards, options)
-	report.Provisional = true
-	return report, err
+	return build(shards, options)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/episode"
 	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/internal/runs"
@@ -71,7 +72,7 @@ func (j *Job) replays(link linker) ([]replay, error) {
 			next.Reason = j.Reason
 		}
 		for _, stage := range label.attempt.Stages {
-			message := cmp.Or(stage.Detail, stage.Message) // the page is private
+			message := j.shard.messageOf(stage)
 			next.Stages = append(next.Stages, runlog.Result{ID: stage.ID, Status: stage.Status, Message: message})
 		}
 		if j.hasJournal(label) {
@@ -83,4 +84,15 @@ func (j *Job) replays(link linker) ([]replay, error) {
 		replays = append(replays, next)
 	}
 	return replays, nil
+}
+
+// messageOf gives a stage's whole message, since the page is private. In format 1, that of a command which
+// broke or was left out quotes the command with its params filled in, so it stays in the run's folder.
+func (s *Shard) messageOf(stage runs.Stage) string {
+	runsCommand := stage.Uses == builtin.CommandStage || stage.Uses == builtin.CheckerStage
+	failedItsExpect := stage.Uses == builtin.CheckerStage && stage.Status == runlog.Failed
+	if s.run.SchemaVersion == 1 && runsCommand && !failedItsExpect {
+		return stage.Message
+	}
+	return cmp.Or(stage.Detail, stage.Message)
 }

@@ -78,8 +78,6 @@ type Report struct {
 	Jobs            []*Job           `json:"jobs"`
 
 	Groups []*Group `json:"-"`
-	// Provisional says that the folders were not verified, and may yet change.
-	Provisional bool `json:"-"`
 }
 
 // Write reports on the shards of one run, and saves the report in outDir.

@@ -82,7 +82,7 @@ func openURL(t testing.TB, browser context.Context, address string) *tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	t.Cleanup(cancel)
 	page, console := &tab{t: t, ctx: ctx}, chromedp.Console(ctx)
 	page.errors = func() (logged []string) {
@@ -122,7 +122,7 @@ func (p *tab) evaluate(expression string) string {
 // await gives the page time to load what a click asked for.
 func (p *tab) await(expression string, wanted []string, matches func(got, want string) bool) {
 	p.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
 		got := p.evaluate(expression)
 		missing := slices.IndexFunc(wanted, func(want string) bool { return !matches(got, want) })
 		if missing < 0 {

@@ -23,8 +23,11 @@ const whyMissing = () => (document.body.dataset.version
 let jobsByName = null;
 
 // loadJobs gives every job by its name. A job knows its task, and a replay its job.
-async function loadJobs() {
-  jobsByName ??= linkUp(await load("jobs/index.js"));
+function loadJobs() {
+  jobsByName ??= load("jobs/index.js").then(linkUp, (error) => {
+    forgetJobs();
+    throw error;
+  });
   return jobsByName;
 }
 

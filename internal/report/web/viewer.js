@@ -68,7 +68,8 @@ async function refreshEpisode() {
 function show(replays, wanted) {
   shown = replays;
   const { task } = shown[0].job, told = instructions();
-  morph(byId("task-name"), [html("span", {}, task.name)]);
+  const names = new Set(shown.map(({ job }) => [job.task.name, job.task.title].filter(Boolean).join(" · ")));
+  morph(byId("task-name"), [html("span", {}, [...names].join(" | "))]);
   morph(byId("instruction"), [told.length === 1 && html("span", {}, told[0])]);
   morph(byId("steps"), stepListOf(shown));
   byId("pairing").hidden = task.replays.length < 2 && shown.length < 2;
