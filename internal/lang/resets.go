@@ -12,18 +12,6 @@ func (s *Step) ResetsSlot() bool { return s.IsAlwaysCommand() && !s.isRule() }
 // IsAlwaysCommand says whether the step is a reset or a rule that is marked `always`. Either is safe to run twice.
 func (s *Step) IsAlwaysCommand() bool { return s.Always && s.Stage != nil && s.Stage.Resets }
 
-// isRule says that the step is given a handle to judge, as a command is given a check's rows.
-func (s *Step) isRule() bool {
-	return slices.ContainsFunc(s.Stage.Inputs, func(input Field) bool {
-		t := s.templates[s.node.Get("with").Get(input.Name)]
-		if input.typ != valueType || t == nil || !t.isOneExpression() || t.expressions[0].Formula == nil {
-			return false
-		}
-		yields := t.expressions[0].Type
-		return yields != nil && yields.Implements(handleType)
-	})
-}
-
 // ResetsSlots says whether each slot must be reset before its first job. A group without slots has one if its
 // stages name an address.
 func (g *Group) ResetsSlots() bool {
