@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/lang/formula"
@@ -59,8 +58,7 @@ func (b *binder) exclusion(item *source.Node, axes []axis) exclusion {
 	for i, a := range axes {
 		keys[i] = a.key
 	}
-	// Like any object in a matrix, the item may have a name, which matches nothing.
-	isLabel := func(e source.Entry) bool { return e.Key == "id" || e.Key == "name" }
+	isLabel := func(entry source.Entry) bool { return !slices.Contains(keys, entry.Key) && b.isLabel(entry, axes) }
 	if rest := slices.DeleteFunc(slices.Clone(item.Entries), isLabel); len(rest) > 0 {
 		b.knownKeys(&source.Node{Entries: rest}, "the matrix", keys, nil)
 	} else {
@@ -81,6 +79,9 @@ func (b *binder) exclusion(item *source.Node, axes []axis) exclusion {
 		if wanted = b.resolve(wanted); len(found[i]) == 0 && wanted.Kind == source.Scalar {
 			b.report(wanted.Pos, "the matrix key %s has no value %q to exclude; %s",
 				a.key, textOf(wanted), plain.Suggest(textOf(wanted), a.names))
+		} else if len(found[i]) == 0 && wanted.Kind == source.List {
+			b.report(wanted.Pos, "no value of the matrix key %s is this list; give each value an item of its own",
+				a.key)
 		} else if len(found[i]) == 0 {
 			b.report(wanted.Pos, "no value of the matrix key %s has these fields, so nothing is excluded%s",
 				a.key, fieldsHint(a.values[0]))
@@ -89,7 +90,21 @@ func (b *binder) exclusion(item *source.Node, axes []axis) exclusion {
 	return found
 }
 
-// describes says whether wanted is a value's name, or a map of some of its fields.
+// isLabel says that an entry is the item's own id or name, which matches nothing. It reports one that names a value
+// of the matrix: that was meant to narrow the item, which would leave out too much without it.
+func (b *binder) isLabel(entry source.Entry, axes []axis) bool {
+	if entry.Key != "id" && entry.Key != "name" {
+		return false
+	}
+	name := textOf(b.resolve(entry.Value))
+	if i := slices.IndexFunc(axes, func(a axis) bool { return slices.Contains(a.names, name) }); i >= 0 {
+		b.report(entry.Pos, "the matrix has no key %s; to leave out that value of %s, write `%[2]s: %s`",
+			entry.Key, axes[i].key, name)
+	}
+	return true
+}
+
+// describes says whether wanted is a value as it was written, an object's name, or a map of some of its fields.
 func (b *binder) describes(wanted *source.Node, value any) bool {
 	switch wanted = b.resolve(wanted); wanted.Kind {
 	case source.Map:
@@ -100,13 +115,16 @@ func (b *binder) describes(wanted *source.Node, value any) bool {
 		items, isList := value.([]any)
 		return isList && slices.EqualFunc(wanted.Items, items, b.describes)
 	}
+	if text, isScalar := formula.Print(value); isScalar {
+		return text == textOf(wanted)
+	}
 	name, named := nameOf(value)
 	return named && name == shorten(textOf(wanted), maxNameBytes)
 }
 
 func fieldsHint(value any) string {
 	if fields, isMap := value.(map[string]any); isMap {
-		return "; the first has " + plain.List(slices.Sorted(maps.Keys(fields)))
+		return "; the first has " + plain.List(formula.FieldNames(fields))
 	}
 	return "; the first is " + formula.Describe(value)
 }
