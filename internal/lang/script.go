@@ -17,7 +17,7 @@ var (
 	scriptEndings = strings.Fields(".py .sh .bash .js .mjs .cjs .ts .rb .pl .php .lua .r .jl")
 	interpreter   = regexp.MustCompile(`^(python[\d.]*|pypy3?|(ba|da|z)?sh|node|ruby|perl|php|lua|Rscript|julia)$`)
 	// plainFlag takes no value, and leaves the script where it is. Other flags, such as -c and -m, may not.
-	plainFlag = regexp.MustCompile(`^-([uBEIOqvw]+|eu|eux|ex)$`)
+	plainFlag = regexp.MustCompile(`^-([uBEIOqvwx]+|eu|eux|ex)$`)
 )
 
 // IsScriptName says that a file's name ends as a script's does.
@@ -25,12 +25,19 @@ func IsScriptName(name string) bool {
 	return slices.Contains(scriptEndings, strings.ToLower(filepath.Ext(name)))
 }
 
-// scriptIndex finds the argument that an interpreter would run, or is 0. The arguments of any other program may
-// name a file on another machine, or one that it is to make.
+// scriptIndex finds the argument that an interpreter or `uv run` would run, or is 0. The arguments of any other
+// program may name a file on another machine, or one that it is to make.
 func scriptIndex(command Program) int {
-	i := 1 + slices.IndexFunc(command[1:], func(word string) bool { return !plainFlag.MatchString(word) })
-	if i == 0 || !interpreter.MatchString(filepath.Base(command[0])) ||
-		!IsScriptName(command[i]) || strings.HasPrefix(command[i], "-") {
+	program, start := filepath.Base(command[0]), 1
+	if program == "uv" && len(command) > 2 && command[1] == "run" {
+		if start = 2; interpreter.MatchString(command[start]) {
+			start++
+		}
+	} else if !interpreter.MatchString(program) {
+		return 0
+	}
+	i := start + slices.IndexFunc(command[start:], func(word string) bool { return !plainFlag.MatchString(word) })
+	if i < start || !IsScriptName(command[i]) || strings.HasPrefix(command[i], "-") {
 		return 0
 	}
 	return i
