@@ -30,8 +30,10 @@ func findingsOf(run plan.Run) (found mockFindings) {
 				found.saidNo++
 			}
 		}
-		if result.Status == plan.Passed && result.Uses != "" && !slices.Contains(found.worked, result.ID) {
-			found.worked = append(found.worked, result.ID)
+		if result.Status == plan.Passed && result.Uses != "" {
+			// A reset also runs before the first job, so each stage is listed where it last ran.
+			isThisStage := func(id string) bool { return id == result.ID }
+			found.worked = append(slices.DeleteFunc(found.worked, isThisStage), result.ID)
 		}
 		spoilt[result.ID] = spoilt[result.ID] || result.Status.Stops() || result.Status == plan.NotRun
 		found.leftOut = found.leftOut || result.Status == plan.NotRun
