@@ -106,6 +106,8 @@ func mismatch(field Field, t reflect.Type, got string) error {
 		remedy = "; pass an earlier stage's output, as in ${{ stages.ID." + field.Name + " }}"
 	case got == "text" && (t.Kind() == reflect.Int || t.Kind() == reflect.Float64):
 		remedy = "; convert it with int() or float(), since a table's cells are text"
+	case got == "text" && t.Kind() == reflect.Bool:
+		remedy = `; compare it, as in == "TRUE", since a table's cells are text`
 	case t == addressType:
 		want = "a URL or a port"
 	case t == programType:
@@ -118,6 +120,8 @@ func mismatch(field Field, t reflect.Type, got string) error {
 		remedy = "; use toJSON() or concat(), or quote text that holds \": \""
 	case t.Kind() == reflect.String && (got == "a list" || got == "a map"):
 		remedy = "; if it is meant as text, put it in quotes"
+	case t.Kind() == reflect.String && strings.HasSuffix(got, "number"):
+		remedy = "; string() gives it as it was written"
 	}
 	return fmt.Errorf("must be %s, not %s%s", want, got, remedy)
 }

@@ -56,7 +56,7 @@ func nameOf(value any) (string, bool) {
 		}
 	}
 	name, ok := formula.Print(formula.Bare(value)) // stored runs key the JSON id 1.0 as 1
-	return shorten(name, 160), ok
+	return shorten(name, maxNameBytes), ok
 }
 
 func unnamed(key string, index int, value any) string {
@@ -71,7 +71,16 @@ func unnamed(key string, index int, value any) string {
 		likely = fields[i]
 	}
 	return fmt.Sprintf("the record at %s has no `id` or `name`, so its jobs would have no key; name the field that "+
-		`is one, as in "${{ load(PATTERN, {id: '%s'}) }}"; it has %s`, origin, likely, plain.List(fields))
+		"is one, as in %s; it has %s", origin, loadNamedBy(likely), plain.List(fields))
+}
+
+// loadNamedBy writes a call of load() with the quotes that YAML needs around it.
+func loadNamedBy(fields ...string) string {
+	id := `"` + strings.Join(fields, `", "`) + `"`
+	if len(fields) > 1 {
+		id = "[" + id + "]"
+	}
+	return `'${{ load("PATTERN", {id: ` + id + `}) }}'`
 }
 
 func clash(key, name string, values []any, earlier, later int) string {
@@ -88,15 +97,18 @@ func clash(key, name string, values []any, earlier, later int) string {
 	} else if fields == nil {
 		fields = []string{"name"}
 	}
-	const adding = "give each its own id, or add the %s to it: load(PATTERN, {id: ['_%[1]s', '%s']})"
-	remedy := "give each its own id, or name another field, as in load(PATTERN, {id: 'FIELD'})"
+	adding := func(place string) string {
+		return "give each its own id, or add the " + place + " to it: " +
+			loadNamedBy(append([]string{"_" + place}, fields...)...)
+	}
+	remedy := "give each its own id, or name another field, as in " + loadNamedBy("FIELD")
 	switch {
 	case a.File == b.File && reflect.DeepEqual(formula.Bare(one), formula.Bare(other)):
 		remedy = "list it once, and use `repeat` to run it twice"
 	case !reflect.DeepEqual(one["_folder"], other["_folder"]):
-		remedy = fmt.Sprintf(adding, "folder", strings.Join(fields, "', '"))
+		remedy = adding("folder")
 	case a.File != b.File:
-		remedy = fmt.Sprintf(adding, "file", strings.Join(fields, "', '"))
+		remedy = adding("file")
 	}
 	return fmt.Sprintf("the records at %s and %s are both named %q, so their jobs would have one key; %s",
 		a, b, name, remedy)

@@ -11,6 +11,8 @@ type Origin struct {
 	// File is relative to the plan's folder.
 	File string
 	Line int
+	// Keys are the record's own, in the order of the file.
+	Keys []string
 	// Name is what keys the record's jobs, if that is not its own id or name. It joins the fields NamedBy.
 	Name    string
 	NamedBy []string
@@ -40,7 +42,7 @@ func OriginOf(value any) *Origin {
 	return origin
 }
 
-// Fields returns a map as its file has it.
+// Fields returns a copy of a record as its file has it, and any other map itself.
 func Fields(record map[string]any) map[string]any {
 	origin := OriginOf(record)
 	if origin == nil {

@@ -19,6 +19,8 @@ var (
 	quotedText    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)
 )
 
+const whyToQuote = `: YAML cannot read one that is inside [ ] or { }, or that holds ": "`
+
 // slips are the usual reasons why a line is not YAML. Each pattern's group is the place to point at.
 var slips = []struct {
 	pattern *regexp.Regexp
@@ -27,9 +29,8 @@ var slips = []struct {
 	remedy string
 }{
 	{regexp.MustCompile(`^ *(\t)`), false, "YAML is indented with spaces; replace this tab"},
-	{regexp.MustCompile(`(\$\{\{)`), true,
-		`quote this expression, as in "${{ ... }}": ` +
-			`YAML cannot read one that is inside [ ] or { }, or that holds ": "`},
+	{regexp.MustCompile(`(\$\{\{)[^}]*"`), true, `quote this expression, as in '${{ ... }}'` + whyToQuote},
+	{regexp.MustCompile(`(\$\{\{)`), true, `quote this expression, as in "${{ ... }}"` + whyToQuote},
 	{regexp.MustCompile(`^[- ]*\w+: +("[^"]*"|'[^']*') *[^ #]`), true,
 		"YAML ends a value at its closing quote; put the whole value in quotes of the other kind"},
 	{regexp.MustCompile(`^[- ]*\w+: +[^"'\[{ ][^#]*?(:)(?: |$)`), true,

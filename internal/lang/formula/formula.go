@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/expr-lang/expr"
@@ -15,7 +14,6 @@ import (
 	"github.com/expr-lang/expr/checker"
 	"github.com/expr-lang/expr/compiler"
 	"github.com/expr-lang/expr/conf"
-	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/types"
 	"github.com/expr-lang/expr/vm"
@@ -126,46 +124,6 @@ func (f *Formula) Eval(values []any) (any, error) {
 		return nil, errors.New(libraryMistake(f.Source, err, "").Message)
 	}
 	return Plain(result), nil
-}
-
-var (
-	goList    = regexp.MustCompile(`\[\](interface \{\}|map\[string\]interface \{\}|\w+)`)
-	goToken   = regexp.MustCompile(`unexpected token \w+\((".*")\)`)
-	goKind    = regexp.MustCompile(`call of reflect\.Value\.\w+ on (\w+) Value`)
-	goMapKey  = regexp.MustCompile(`reflect\.Value\.MapIndex: .*`)
-	goPackage = regexp.MustCompile(`^(json|time): `)
-	goWording = strings.NewReplacer(
-		"interface conversion: interface {} is", "a value is", "map[interface {}]list", "map",
-		"map[string]interface {}", "map", "interface {}", "any value", "float64", "float", "time.Duration", "duration",
-		"source.Spelled", "float", "formula.Opaque", "handle",
-		"<nil>", "nil", "unexpected token EOF", "it ends too early",
-		"memory budget exceeded", "the expression passes the limit on memory; prepare the data in a file instead",
-		"interface conversion: ", "", "reflect: ", "", "runtime error: ", "")
-)
-
-// libraryMistake rewords an error of expr, which speaks of Go's types.
-func libraryMistake(source string, err error, prefix string) Mistake {
-	mistake := Mistake{Message: err.Error()}
-	if located, ok := errors.AsType[*file.Error](err); ok {
-		mistake = Mistake{byteOffset(source, located.From), located.Message}
-	}
-	message := goToken.ReplaceAllString(goList.ReplaceAllString(mistake.Message, "list"), "unexpected $1")
-	message = goMapKey.ReplaceAllString(goKind.ReplaceAllString(message, "it needs a list, not $1"),
-		"the keys of a map are text")
-	mistake.Message = prefix + goWording.Replace(goPackage.ReplaceAllString(message, ""))
-	if strings.HasSuffix(message, `unexpected "="`) {
-		mistake.Message += "; compare with =="
-	}
-	return mistake
-}
-
-func byteOffset(source string, runes int) int {
-	for offset := range source {
-		if runes--; runes < 0 {
-			return offset
-		}
-	}
-	return len(source)
 }
 
 func mistakef(offset int, format string, args ...any) Mistake {

@@ -54,16 +54,20 @@ func gives(t *testing.T, folder *Folder, expression, want string) {
 func TestWhatCouldNeverHoldIsAMistake(t *testing.T) {
 	folder := folderOf(t, "t.json", `{"n": 1, "s": "1", "list": ["a"]}`)
 	for expression, want := range map[string]string{
-		`t.n == 1.0`:    `true`,
-		`t.n == t.s`:    `mistake: compares a whole number with text`,
-		`t.n in t.list`: `mistake: can never find it`,
-		`t.lst`:         `mistake: (t.json:1) has no field "lst"`,
-		`t?.lst`:        `null`,
-		`t.lst ?? 2`:    `2`,
-		`nothing`:       `mistake: no name "nothing"`,
-		`now()`:         `mistake: now() is not available`,
-		`raed("x")`:     `mistake: did you mean "read"`,
-		`t.n = 1`:       `mistake: compare with ==`,
+		`t.n == 1.0`:      `true`,
+		`t.n == t.s`:      `mistake: compares a whole number with text`,
+		`t.n in t.list`:   `mistake: can never find it`,
+		`t.lst`:           `mistake: (t.json:1) has no field "lst"`,
+		`t?.lst`:          `null`,
+		`t.lst ?? 2`:      `2`,
+		`nothing`:         `mistake: no name "nothing"`,
+		`now()`:           `mistake: now() is not available`,
+		`raed("x")`:       `mistake: did you mean "read"`,
+		`t.s > 0`:         `mistake: convert the text with int() or float()`,
+		`filter([t], .s)`: `mistake: compare the text`,
+		`int(t.list[0])`:  `mistake: int() cannot read "a" as a number`,
+		`float(t.s[1:])`:  `mistake: float() cannot read "" as a number`,
+		`t.n = 1`:         `mistake: compare with ==`,
 		`all(1..400, all(1..400, all(1..400, true)))`: `mistake: limit`,
 	} {
 		gives(t, folder, `let t = load("t.json")[0]; `+expression, want)
@@ -99,10 +103,14 @@ func TestAMapIsWalkedInOrder(t *testing.T) {
 	folder := folderOf(t, "all.json", `{"vlc": ["a"], "os": ["b", "a"]}`,
 		"examples/os/a.json", `{"id": "a"}`, "examples/os/b.json", `{"id": "b"}`, "examples/vlc/a.json", `{"id": "a"}`)
 	gives(t, folder, `let m = load("all.json")[0]; [keys(m), values(m), len(m)]`,
-		`[["os","vlc"],[["b","a"],["a"]],2]`)
+		`[["vlc","os"],[["a"],["b","a"]],2]`)
 	gives(t, folder, `flatten(map(toPairs(load("all.json")[0]), {
 		let domain = #[0]; map(#[1], load("examples/" + domain + "/" + # + ".json")) })) | map(._folder + " " + .id)`,
-		`["os b","os a","vlc a"]`)
+		`["vlc a","os b","os a"]`)
+	kinds := folderOf(t, "t.json", `[{"z": {"y": 1, "x": 2}, "a/b~": [3]}]`, "t.jsonl", `{"z": {"y": 1}, "a/b~": [3]}`,
+		"t.yaml", `[{z: 1, a/b~: 2}]`, "t.csv", "z,,a/b~\n1,,2")
+	gives(t, kinds, `map(load("t.*"), join(keys(#), " "))`, `["z a/b~","z a/b~","z a/b~","z a/b~"]`)
+	gives(t, kinds, `keys(load("t.json")[0].z)`, `["x","y"]`)
 	gives(t, folder, `toPairs(load("all.json"))`, `mistake: load(PATH)[0]`)
 }
 

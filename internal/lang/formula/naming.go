@@ -37,9 +37,10 @@ func markRecords(found records, path string, idFields []string) error {
 	file, folder := any(path), any(filepath.Base(filepath.Dir(path)))
 	for i, value := range found.values {
 		record, isMap := value.(map[string]any)
+		origin := &source.Origin{File: path, Line: found.layouts[i].line, Keys: found.layouts[i].keys}
 		if !isMap && idFields != nil {
 			return fmt.Errorf("line %d: the record is %s, which has no field %q",
-				found.lines[i], Describe(value), idFields[0])
+				origin.Line, Describe(value), idFields[0])
 		} else if !isMap {
 			continue
 		}
@@ -47,7 +48,6 @@ func markRecords(found records, path string, idFields []string) error {
 		if fields == nil {
 			fields = impliedID(record, found.isTable)
 		}
-		origin := &source.Origin{File: path, Line: found.lines[i]}
 		source.Mark(record, origin)
 		source.Add(record, "_file", file)
 		source.Add(record, "_folder", folder)
@@ -96,7 +96,16 @@ func joinID(record map[string]any, fields []string) (string, error) {
 	return strings.Join(parts, "-"), nil
 }
 
-// FieldNames lists a map's own keys in order.
-func FieldNames(fields map[string]any) []string {
-	return slices.Sorted(maps.Keys(source.Fields(fields)))
+// FieldNames lists a map's own keys: a record's in the order of its file, and any others sorted.
+func FieldNames(fields map[string]any) (names []string) {
+	rest := source.Fields(fields)
+	if origin := source.OriginOf(fields); origin != nil {
+		for _, key := range origin.Keys {
+			if _, has := rest[key]; has { // a table's column may have no name
+				names = append(names, key)
+				delete(rest, key)
+			}
+		}
+	}
+	return append(names, slices.Sorted(maps.Keys(rest))...)
 }

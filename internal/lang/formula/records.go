@@ -42,15 +42,26 @@ const maxRecords = 500_000
 
 var errTooManyRecords = fmt.Errorf("the plan loads more records than the limit of %d", maxRecords)
 
-// records are those of one file, with the line on which each starts.
+// layout is how a record stands in its file: the line on which it starts, and its keys in their order.
+type layout struct {
+	line int
+	keys []string
+}
+
+// noteKey adds the key of the value that the decoder is about to read.
+func (l *layout) noteKey(decoder *jsontext.Decoder) {
+	l.keys = append(l.keys, decoder.StackPointer().LastToken())
+}
+
+// records are those of one file.
 type records struct {
 	values  []any
-	lines   []int
+	layouts []layout
 	isTable bool
 }
 
-func (r *records) add(value any, line int) error {
-	if r.values, r.lines = append(r.values, value), append(r.lines, line); len(r.values) > maxRecords {
+func (r *records) add(value any, written layout) error {
+	if r.values, r.layouts = append(r.values, value), append(r.layouts, written); len(r.values) > maxRecords {
 		return errTooManyRecords
 	}
 	return nil
@@ -71,10 +82,13 @@ func (c *valueCount) recordsOfJSON(data []byte) (found records, err error) {
 		recordDepth = 1
 	}
 	value, err := c.decode(data, 1, func(decoder *jsontext.Decoder) {
-		if decoder.StackDepth() == recordDepth {
+		switch decoder.StackDepth() {
+		case recordDepth:
 			start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], ", \t\r\n"))
 			line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
-			found.lines = append(found.lines, line)
+			found.layouts = append(found.layouts, layout{line: line})
+		case recordDepth + 1:
+			found.layouts[len(found.layouts)-1].noteKey(decoder)
 		}
 	})
 	found.values = asList(value)
@@ -90,13 +104,18 @@ func (c *valueCount) recordsOfLines(data []byte) (found records, err error) {
 		if number++; len(bytes.Trim(line, "\ufeff \t\r\n")) == 0 {
 			continue
 		}
-		value, err := c.decode(bytes.TrimRight(line, "\r\n"), number, func(*jsontext.Decoder) {})
+		written := layout{line: number}
+		value, err := c.decode(bytes.TrimRight(line, "\r\n"), number, func(decoder *jsontext.Decoder) {
+			if decoder.StackDepth() == 1 {
+				written.noteKey(decoder)
+			}
+		})
 		if errors.Is(err, errTooManyValues) {
 			return found, err
 		} else if err != nil {
 			return found, fmt.Errorf("%w; in JSON Lines, each line is one whole record, "+
 				"and a list goes in a .json file", err)
-		} else if err := found.add(value, number); err != nil {
+		} else if err := found.add(value, written); err != nil {
 			return found, err
 		}
 	}
@@ -116,11 +135,16 @@ func (c *valueCount) recordsOfYAML(data []byte) (found records, err error) {
 		}
 		return node.Whole()
 	}))
+	items := root.Items
 	if root.Kind != source.List {
-		found.lines = []int{root.Line}
+		items = []*source.Node{root}
 	}
-	for _, item := range root.Items {
-		found.lines = append(found.lines, item.Line)
+	for _, item := range items {
+		written := layout{line: item.Line}
+		for _, entry := range item.Entries {
+			written.keys = append(written.keys, entry.Key)
+		}
+		found.layouts = append(found.layouts, written)
 	}
 	return found, err
 }

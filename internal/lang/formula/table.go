@@ -41,7 +41,7 @@ func (c *valueCount) recordsOfTable(data []byte, usualSeparator string) (records
 		if err != nil {
 			return found, fmt.Errorf("line %d %w", line, err)
 		}
-		if err := errors.Join(c.add(1+len(record)), found.add(record, line)); err != nil {
+		if err := errors.Join(c.add(1+len(record)), found.add(record, layout{line, names})); err != nil {
 			return found, err
 		}
 	}

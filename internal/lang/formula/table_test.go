@@ -50,7 +50,7 @@ func FuzzTable(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, other string) {
 		if found, err := new(valueCount).recordsOfTable([]byte(text), ","); err == nil {
-			if len(found.values) == 0 || len(found.lines) != len(found.values) {
+			if len(found.values) == 0 || len(found.layouts) != len(found.values) {
 				t.Fatalf("%q gave %+v", text, found)
 			}
 		}
