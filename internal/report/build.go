@@ -13,6 +13,7 @@ func build(shards []Shard, options Options) (Report, error) {
 	if err := arrange(shards); err != nil {
 		return Report{}, err
 	}
+	frozen := shards[0].frozenFiles()
 	groups, err := gather(shards)
 	if err != nil {
 		return Report{}, err
@@ -31,7 +32,7 @@ func build(shards []Shard, options Options) (Report, error) {
 	}
 	for _, shard := range shards {
 		report.ChargedUSD += shard.run.SpentUSD
-		report.PreflightUSD += preflightUSD(shard.run)
+		report.PreflightUSD += shard.preflightUSD
 	}
 	for _, group := range groups {
 		if err := group.sumUp(options, fields); err != nil {
@@ -44,7 +45,7 @@ func build(shards []Shard, options Options) (Report, error) {
 	}
 	contracts := Cell(report.Jobs).contracts()
 	if len(contracts) == 0 {
-		contracts, err = shards[0].frozenContracts()
+		contracts, err = readContracts(frozen)
 	}
 	report.Protocol, report.Model = settingOf(contracts)
 	leftOut, errLeftOut := leftOutNotes(run)

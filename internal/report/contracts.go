@@ -1,7 +1,6 @@
 package report
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -31,17 +30,23 @@ func (c Cell) contracts() (all []*contract.Contract) {
 	return all
 }
 
-// frozenContracts serves a run that came to no episode.
-func (s Shard) frozenContracts() (all []*contract.Contract, err error) {
+// frozenFiles lists the contracts that the run froze, which name its setting if it came to no episode.
+func (s Shard) frozenFiles() (paths []string) {
 	for result := range s.run.Results() {
-		name := path.Join(result.Dir, contract.FileName)
-		if result.Uses == builtin.FreezeStage && result.Status == runlog.Passed && s.run.Has(name) {
-			file, err := contract.Read(s.run.Path(name))
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, &file.Contract)
+		if result.Uses == builtin.FreezeStage && result.Status == runlog.Passed && s.run.Has(result.Dir, contract.FileName) {
+			paths = append(paths, s.run.Path(result.Dir, contract.FileName))
 		}
+	}
+	return paths
+}
+
+func readContracts(paths []string) (all []*contract.Contract, err error) {
+	for _, path := range paths {
+		file, err := contract.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, &file.Contract)
 	}
 	return all, nil
 }

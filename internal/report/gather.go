@@ -47,7 +47,11 @@ func gather(shards []Shard) ([]*Group, error) {
 // jobs lists the shard's jobs. Every shard runs the episodes outside the groups, so each shard's are one repeat.
 func (s *Shard) jobs(repeat int) ([]runs.Job, error) {
 	own, errOwn := s.run.Ungrouped()
-	jobs, err := s.run.Jobs()
+	list := s.run.Jobs
+	if s.ownsFolder {
+		list = s.run.TakeJobs
+	}
+	jobs, err := list()
 	if err = cmp.Or(errOwn, err); err != nil || own == nil {
 		return jobs, err
 	}

@@ -79,6 +79,8 @@ func (j *Job) record(attempts []runs.Attempt, shard *Shard) {
 	}
 	if last.Status == runlog.Running && j.Outcome == runs.NotMeasured {
 		j.Ending, j.Why, j.Reason = running, Why{Cause: causeRunning}, "the job is running"
+	} else if last.Requeued != "" && shard.run.Status == runlog.Running {
+		j.Why, j.Reason = Why{Cause: causeWaiting}, "the job is waiting for another attempt"
 	}
 }
 

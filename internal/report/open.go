@@ -52,7 +52,7 @@ func openShard(ctx context.Context, dir string, stages lang.Signatures) (Shard, 
 		return Shard{}, notVerified(dir, found.Problems[0])
 	}
 	shard := shardOf(run)
-	shard.NotProved = found.NotProved
+	shard.NotProved, shard.ownsFolder = found.NotProved, true
 	return shard, nil
 }
 

@@ -19,9 +19,12 @@ type Shard struct {
 	// NotProved lists what `verify` could not check in a folder that it found true.
 	NotProved []string `json:"not_proved"`
 
-	run       *runs.Folder
-	accounts  map[string]*regexp.Regexp
-	contracts *contractSet
+	run *runs.Folder
+	// ownsFolder says that nobody else reads run.
+	ownsFolder   bool
+	preflightUSD float64
+	accounts     map[string]*regexp.Regexp
+	contracts    *contractSet
 }
 
 const maxShards = 100_000
@@ -47,6 +50,7 @@ func arrange(shards []Shard) error {
 func shardOf(run *runs.Folder) Shard {
 	return Shard{
 		Shard: run.Shard, Status: run.Status, Seal: run.Seal, run: run, accounts: accountsIn(run), contracts: &contractSet{},
+		preflightUSD: preflightUSD(run),
 	}
 }
 

@@ -78,6 +78,7 @@ func format1Cause(stage runs.Stage) string {
 var leftInQueue = map[runlog.Trouble]string{
 	runlog.EndpointTrouble:    "the endpoint was throttled or down for too long",
 	runlog.CredentialsTrouble: "the credentials stayed expired",
+	runlog.CredentialsTrouble: "the credentials had expired",
 	runlog.AccessTrouble:      "the endpoint refused the caller",
 	runlog.SlotTrouble:        "no slot was left for it",
 	runlog.BudgetSpent:        "the group's max_cost_usd was spent",
@@ -91,19 +92,30 @@ func notStartedFor(trouble runlog.Trouble) string { return causeNotStarted + "_"
 func whyNotStarted(job runs.Job, run *runs.Folder) (Why, string) {
 	const never = "the job never started"
 	at := slices.IndexFunc(run.Stages, func(result runlog.Result) bool { return result.ID == job.Group })
-	group := runs.Stage{Result: run.Stages[at]}
-	stopper := slices.IndexFunc(run.Stages[:at], func(result runlog.Result) bool { return result.Status.Stops() })
+	group, stopper := run.Stages[at], run.StopperOf(job.Group)
+	trouble := cmp.Or(group.Trouble, format1Trouble(group))
 	switch {
 	case group.Status == runlog.Running || group.Status == runlog.Waiting:
 		return Why{Cause: causeWaiting}, "the job is yet to start"
-	case group.Status == runlog.Skipped && stopper >= 0:
-		stage := runs.Stage{Result: run.Stages[stopper]}
-		return Why{causeStoppedAbove, stage.ID}, never + ", because of " + stage.Describe()
+	case group.Status == runlog.Skipped && stopper != nil:
+		return Why{causeStoppedAbove, stopper.ID}, never + ", because of " + stopper.Describe()
+	case leftInQueue[trouble] != "":
+		return Why{Cause: notStartedFor(trouble)}, never + ", because " + leftInQueue[trouble]
 	}
-	if words, known := leftInQueue[group.Trouble]; known {
-		return Why{Cause: notStartedFor(group.Trouble)}, never + ", because " + words
+	return Why{Cause: causeNotStarted}, never
+}
+
+// format1Trouble also serves a run that was cut off before its group could say why.
+func format1Trouble(group runlog.Result) runlog.Trouble {
+	switch {
+	case group.CutOff:
+		return runlog.Interruption
+	case strings.Contains(group.Message, "the budget is spent"):
+		return runlog.BudgetSpent
+	case strings.Contains(group.Message, "more than max_errors"):
+		return runlog.TooManyErrors
 	}
-	return Why{Cause: causeNotStarted}, never + "; " + group.Describe()
+	return ""
 }
 
 // Limited says that the job did not pass because of a limit of ours, whatever the desktop showed.

@@ -48,22 +48,59 @@ func (a Attempt) Episodes() []Stage {
 }
 
 // Jobs lists the jobs of every group, in the plan's order.
-func (f *Folder) Jobs() ([]Job, error) {
+func (f *Folder) Jobs() ([]Job, error) { return f.jobs(false) }
+
+// TakeJobs is Jobs for a folder's last reader. The folder loses its attempts, and the stages their raw Outputs,
+// which are half the memory of a large run.
+func (f *Folder) TakeJobs() ([]Job, error) {
+	f.Log = nil
+	return f.jobs(true)
+}
+
+func (f *Folder) jobs(take bool) ([]Job, error) {
 	var jobs []Job
 	for _, group := range f.Stages {
-		for _, listed := range group.Jobs {
+		for i, listed := range group.Jobs {
 			job := Job{Job: listed, Group: group.ID}
 			for _, recorded := range listed.Attempts {
 				attempt, err := ReadAttempt(f.withPublicMessages(recorded))
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", f.Path(recorded.Dir), err)
 				}
+				if take {
+					attempt.dropOutputs()
+				}
 				job.Attempts = append(job.Attempts, attempt)
+			}
+			if take {
+				job.Job.Attempts, group.Jobs[i].Attempts = nil, nil
 			}
 			jobs = append(jobs, job)
 		}
 	}
 	return jobs, nil
+}
+
+func (a *Attempt) dropOutputs() {
+	a.Attempt.Stages = nil
+	for i := range a.Stages {
+		a.Stages[i].Outputs = nil
+	}
+}
+
+// StopperOf gives the first of the plan's own steps before a group that stopped the plan, or nil.
+func (f *Folder) StopperOf(group string) *Stage {
+	for _, result := range f.withPublicMessages(runlog.Attempt{Stages: f.Stages}).Stages {
+		if result.ID == group {
+			break
+		} else if result.Status.Stops() {
+			if result.Uses == "" {
+				result.Message = "" // a group's quotes its jobs
+			}
+			return &Stage{Result: result}
+		}
+	}
+	return nil
 }
 
 // Ungrouped reads the plan's own stages as one job, if an episode is among them, or else is nil.

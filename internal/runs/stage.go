@@ -30,6 +30,8 @@ type Stage struct {
 	Checker *builtin.CheckerOutputs
 	// Bill is zero unless the stage called the model.
 	Bill builtin.BillOutputs
+
+	hasVerdict bool
 }
 
 // ReadStage decodes a result.
@@ -43,6 +45,7 @@ func ReadStage(result runlog.Result) (Stage, error) {
 	case result.Uses == builtin.CheckerStage:
 		outputs, err := Outputs[builtin.CheckerOutputs](result)
 		stage.Checker = &outputs
+		_, stage.hasVerdict = result.Outputs["passed"]
 		return stage, err
 	case result.Uses == builtin.PreflightStage:
 		outputs, err := Outputs[builtin.PreflightOutputs](result)
@@ -65,8 +68,7 @@ func (s Stage) IsChecker() bool { return s.Checker != nil && !s.Checker.Control 
 
 // GaveVerdict says that a checker answered. One that failed did: its `expect` judged that verdict.
 func (s Stage) GaveVerdict() bool {
-	_, has := s.Outputs["passed"]
-	return s.IsChecker() && has && (s.Status == runlog.Passed || s.Status == runlog.Failed)
+	return s.IsChecker() && s.hasVerdict && (s.Status == runlog.Passed || s.Status == runlog.Failed)
 }
 
 // Ending is an episode's. It is empty for one that never began or is still going, and for other stages.
