@@ -78,7 +78,6 @@ func format1Cause(stage runs.Stage) string {
 var leftInQueue = map[runlog.Trouble]string{
 	runlog.EndpointTrouble:    "the endpoint was throttled or down for too long",
 	runlog.CredentialsTrouble: "the credentials stayed expired",
-	runlog.CredentialsTrouble: "the credentials had expired",
 	runlog.AccessTrouble:      "the endpoint refused the caller",
 	runlog.SlotTrouble:        "no slot was left for it",
 	runlog.BudgetSpent:        "the group's max_cost_usd was spent",
