@@ -145,11 +145,11 @@ def stop(mailbox: Path) -> None:
     with contextlib.suppress(FileNotFoundError):  # No keeper has begun, or it has just ended.
         (mailbox / "stop").touch()
         wait_for(mailbox / "never")
-    # A keeper removes this mark once its machine has stopped.
-    left = (mailbox / "machine").read_text() if (mailbox / "machine").exists() else None
+    # A keeper removes this mark once its machine has stopped. Until then the slot must start no other.
+    mark = mailbox / "machine"
+    if mark.exists():
+        sys.exit(f"the machine may still be running, so stop it yourself: {mark.read_text()}; then remove {mark}")
     shutil.rmtree(mailbox, ignore_errors=True)
-    if left is not None:
-        sys.exit(f"the machine may still be running, so stop it yourself: {left}")
 
 
 # The keeper.

@@ -87,8 +87,8 @@ func rootCommand(app *app) *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(app), checkCommand(app), validateCommand(app), verifyCommand(app), showCommand(app),
-		viewCommand(app),
-		reportCommand(app), exportCommand(app), mockCommand(app), initCommand(app), stagesCommand(app), schemaCommand(app),
+		viewCommand(app), reportCommand(app), exportCommand(app),
+		mockCommand(app), initCommand(app), stagesCommand(app), schemaCommand(app),
 	)
 	return root
 }

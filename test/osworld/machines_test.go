@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,13 +57,25 @@ func TestAMachineThatCannotBeStoppedIsNamed(t *testing.T) {
 	r := newRig(t, tasks{"os/one": claimed})
 	r.needDesktop()
 	r.write("checkout/cannot-stop", "")
-	printed := r.cuaplan(1, r.runArgs()...)
+	r.cuaplan(1, r.runArgs()...)
 	if len(r.machinesUp()) != 1 {
 		t.Fatalf("the machines are %v", r.machinesUp())
 	}
 	for address := range r.machinesUp() {
-		r.requireIn(printed, "stop it yourself: image at "+address)
+		r.requireIn(r.read("run/trial/one/1/stop/stderr.txt"), "stop it yourself: image at "+address)
 	}
+	// The slot stays dirty, or each further job would leave a machine too.
+	stop := func() error {
+		command := exec.Command(r.python, r.path("plans/osworld_adapter.py"), "stop", r.path("run/stop"), "desktop-1")
+		command.Env = append(os.Environ(), "TMPDIR="+r.dir)
+		return command.Run()
+	}
+	marks, _ := filepath.Glob(r.path("cuaplan-osworld-*/*/machine"))
+	if stop() == nil || len(marks) != 1 {
+		t.Fatalf("a second reset passed, or the marks are %v", marks)
+	}
+	r.must(os.Remove(marks[0]))
+	r.must(stop())
 }
 
 func TestADesktopThatIsAlreadyUp(t *testing.T) {
@@ -83,7 +96,8 @@ func TestADesktopThatIsAlreadyUp(t *testing.T) {
 	address := strings.TrimPrefix(strings.TrimSpace(line), "http://")
 
 	remote := r.runArgs("--set", "provider=remote", "--set", "machines=['"+address+"']")
-	r.requireIn(r.cuaplan(1, append(remote, "--out", "refused")...), "needs `machines`, and `revert`")
+	r.cuaplan(1, append(remote, "--out", "refused")...)
+	r.requireIn(r.read("refused/checkout/stderr.txt"), "needs `machines`, and `revert`")
 	r.write("plans/revert", "#!/bin/sh\nrm ../home/mark\necho $1 >>../reverted\n")
 	r.cuaplan(0, append(remote, "--set", "revert=[./revert]")...)
 	r.requireRewards(map[string]string{"os/first": "1", "os/second": "1"})

@@ -48,9 +48,11 @@ func TestOnlyARunOfThePlanIsExported(t *testing.T) {
 func TestACheckoutThatCannotRunCostsNothing(t *testing.T) {
 	r := newRig(t, tasks{"os/a": claimed})
 	r.needDesktop()
-	r.requireIn(r.cuaplan(1, r.runArgs("--set", "have=[google_drive]", "--out", "first")...), "has no evaluation_examples")
+	r.cuaplan(1, r.runArgs("--set", "have=[google_drive]", "--out", "first")...)
+	r.requireIn(r.read("first/checkout/stderr.txt"), "has no evaluation_examples")
 	r.write("checkout/desktop_env/desktop_env.py", "import not_installed")
-	r.requireIn(r.cuaplan(1, r.runArgs()...), "No module named 'not_installed'; set `python`")
+	r.cuaplan(1, r.runArgs()...)
+	r.requireIn(r.read("run/checkout/stderr.txt"), "No module named 'not_installed'; set `python`")
 	if r.read("run/preflight/preflight.json") != "" {
 		t.Error("the preflight ran")
 	}

@@ -68,9 +68,9 @@ func TestWhatBreaksIsNotMeasured(t *testing.T) {
 		"unsaved": "could not reach the guest server", "dead": "/execute: no answer",
 		"raises": "could not convert", "nan": "the reward is nan",
 	} {
-		_, rest, _ := strings.Cut("\n"+printed, "\n"+job+" has no result")
-		line, _, _ := strings.Cut(rest, "\n")
-		r.requireIn(line, cause)
+		r.requireIn(printed, job+" has no result")
+		attempt := "run/trial/" + job + "/1/"
+		r.requireIn(r.read(attempt+"set_up/stderr.txt")+r.read(attempt+"score/stderr.txt"), cause)
 	}
 }
 
