@@ -32,8 +32,8 @@ func (c Change) Link() template.URL { return template.URL(c.Address) }
 
 // SettingsDiffer says that the arms do not all have one protocol and model.
 func (g *Group) SettingsDiffer() bool {
-	first := g.Arms[0]
-	return slices.ContainsFunc(g.Arms, func(arm Arm) bool { return arm.Protocol != first.Protocol || arm.Model != first.Model })
+	differs := func(arm Arm) bool { return arm.Protocol != g.Arms[0].Protocol || arm.Model != g.Arms[0].Model }
+	return slices.ContainsFunc(g.Arms, differs)
 }
 
 // CauseLabels lists each once.
