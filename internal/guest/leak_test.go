@@ -45,7 +45,8 @@ func TestALeakingServerIsSparedPastItsShare(t *testing.T) {
 			client.AvoidLeak()
 		}
 		for range 160 {
-			if got, err := client.Screenshot(t.Context(), image.Pt(2, 2)); err != nil || !bytes.Equal(got, shot.Bytes()) {
+			got, err := client.Screenshot(t.Context(), image.Pt(2, 2))
+			if err != nil || !bytes.Equal(got, shot.Bytes()) {
 				t.Fatalf("%s: %v", name, err)
 			}
 		}

@@ -24,7 +24,8 @@ func testEndingAt(t *testing.T, signal os.Signal, moment string) {
 	r.needDesktop()
 	r.write("checkout/evaluation_examples/test_all.json", `{"os": ["slow"]}`)
 	r.write("checkout/evaluation_examples/examples/os/slow.json", `{"id": "slow", "instruction": "dawdle",
-		"config": [{"type": "execute", "command": "cd `+r.dir+`; touch began; while [ -e slow-set-up ]; do sleep 0.1; done"}],
+		"config": [{"type": "execute",
+			"command": "cd `+r.dir+`; touch began; while [ -e slow-set-up ]; do sleep 0.1; done"}],
 		"evaluator": {"command": "echo 1"}}`)
 	brake := map[string]string{"boot": "checkout/slow-boot", "set-up": "slow-set-up", "episode": "no-brake"}[moment]
 	r.write(brake, "")

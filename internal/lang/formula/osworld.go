@@ -39,6 +39,7 @@ func (f *Files) osworld(args ...any) (any, error) {
 	} else if name != "" {
 		return nil, fmt.Errorf("%s has no domain %q; %s", filepath.Base(list), name, plain.Suggest(name, domains))
 	}
+	isMet := func(need string) bool { return slices.Contains(have, any(need)) }
 	tasks, leftOut := []any{}, []string{}
 	for _, domain := range domains {
 		ids, isList := idsByDomain[domain].([]any)
@@ -51,8 +52,7 @@ func (f *Files) osworld(args ...any) (any, error) {
 				return nil, err
 			}
 			task["domain"] = domain
-			lacks := slices.DeleteFunc(needsOf(task), func(need string) bool { return slices.Contains(have, any(need)) })
-			if len(lacks) > 0 {
+			if lacks := slices.DeleteFunc(needsOf(task), isMet); len(lacks) > 0 {
 				leftOut = append(leftOut, fmt.Sprintf("%s/%v needs %s", domain, id, strings.Join(lacks, " and ")))
 			} else {
 				tasks = append(tasks, task)
