@@ -16,10 +16,11 @@ import (
 // lockFolder is fixed, since batch schedulers give each job a temporary folder of its own.
 const lockFolder = "/tmp"
 
-// locks are held until the run ends. The system drops them if the process dies.
+// locks are held until each take has had its drop, or the run ends. The system drops them if the process dies.
 type locks struct {
-	mu   sync.Mutex
-	held map[string]*flock.Flock
+	mu    sync.Mutex
+	held  map[string]*flock.Flock
+	takes map[string]int
 }
 
 // readerLockTime outlasts the moment for which runs.Open takes a folder's lock, to learn whether its run is going.
@@ -30,6 +31,7 @@ func (l *locks) take(path, what string, patience time.Duration) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.held[path] != nil {
+		l.takes[path]++
 		return nil
 	}
 	flags := os.O_RDONLY // a folder, or another user's lock file, opens only so
@@ -47,10 +49,21 @@ func (l *locks) take(path, what string, patience time.Duration) error {
 		return fmt.Errorf("%s is in use by another run; wait for that one to end", what)
 	}
 	if l.held == nil {
-		l.held = map[string]*flock.Flock{}
+		l.held, l.takes = map[string]*flock.Flock{}, map[string]int{}
 	}
-	l.held[path] = lock
+	l.held[path], l.takes[path] = lock, 1
 	return nil
+}
+
+func (l *locks) drop(paths []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, path := range paths {
+		if l.takes[path]--; l.takes[path] == 0 {
+			_ = l.held[path].Unlock() // as in release
+			delete(l.held, path)
+		}
+	}
 }
 
 func (l *locks) has(path string) bool {
@@ -76,6 +89,19 @@ func (r *runner) lockSlots(addresses ...lang.Address) error {
 			return err
 		} else if isNew {
 			r.recallOccupant(address)
+		}
+	}
+	return nil
+}
+
+// lockStageSlots locks a stage's servers for its sequence. A job gives them up at its end, since the address of a
+// machine that it started and stopped may go to another run's next.
+func (r *runner) lockStageSlots(in *sequence, addresses []lang.Address) error {
+	for _, address := range addresses {
+		if err := r.lockSlots(address); err != nil {
+			return err
+		} else if r.locks.has(lockPath(address)) {
+			in.locked = append(in.locked, lockPath(address))
 		}
 	}
 	return nil

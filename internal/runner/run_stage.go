@@ -26,7 +26,7 @@ func (r *runner) runStage(ctx context.Context, s *lang.Step, in *sequence) Ended
 		in.scope.Set(s, lang.OutputsLeftOut())
 		return EndedStep{Result: resultOf(s, runlog.NotRun, would), Handles: inputs.Handles()}
 	}
-	if err := r.lockSlots(inputs.Addresses()...); err != nil {
+	if err := r.lockStageSlots(in, inputs.Addresses()); err != nil {
 		return EndedStep{Result: resultOf(s, runlog.Error, err.Error())}
 	}
 	in.show(s.ID, "")

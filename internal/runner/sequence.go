@@ -28,6 +28,8 @@ type sequence struct {
 	claim *claim
 	// firstStarted is when the first of its stages started.
 	firstStarted time.Time
+	// locked has the path of each lock that its stages took.
+	locked []string
 }
 
 // EndedStep is a stage or a group that has ended, as the stages after it see it.

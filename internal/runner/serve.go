@@ -75,6 +75,7 @@ func (r *runner) runAttempt(ctx context.Context, steps []*lang.Step, attempt *se
 	attempt.world, release = r.World.EnterJob()
 	defer release()
 	r.runSteps(ctx, steps, attempt, recorded)
+	r.locks.drop(attempt.locked)
 }
 
 // reset makes a slot fit for a job, or sets it aside. A dirty slot gets the resets of the attempt that left it so,
