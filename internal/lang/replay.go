@@ -20,7 +20,8 @@ import (
 // This file is how the steps of a replayed plan are evaluated over what a run recorded. No handle is opened.
 
 // handleOnRecord stands for a handle. Its path is as the run records it, and empty unless the handle is Stored.
-type handleOnRecord struct{ path string }
+// Any other handle has giver, the folder of the stage that made it.
+type handleOnRecord struct{ path, giver string }
 
 func (handleOnRecord) HandleName() string { return "handle" }
 
@@ -67,10 +68,10 @@ func (s *Step) OnRecord(result Recorded, runDir string) (*Outputs, error) {
 			if err := json.Unmarshal(encoded, &path); err != nil {
 				return nil, err
 			}
-			handles[field.Name] = handleOnRecord{path}
+			handles[field.Name] = handleOnRecord{path: path}
 			delete(values.Outputs, field.Name)
 		case result.Dir != "" && !field.typ.Implements(storedType):
-			handles[field.Name] = handleOnRecord{}
+			handles[field.Name] = handleOnRecord{giver: result.Dir}
 		}
 	}
 	made, err := s.Decode(values, runDir)
@@ -101,6 +102,16 @@ func (b *binder) takeOnRecord(node *source.Node, field Field) bool {
 		b.taken[field.Name] = recordedPath(b.scope.plan.recording.RunDir, absolutePath(b.dir, textOf(node)))
 	}
 	return onRecord
+}
+
+// Givers lists the folders of the stages that made those handles among the inputs which are not Stored.
+func (b *Binding) Givers() (dirs []string) {
+	for _, taken := range b.handles {
+		if handle, _ := taken.(handleOnRecord); handle.giver != "" {
+			dirs = append(dirs, handle.giver)
+		}
+	}
+	return dirs
 }
 
 // OtherHandle names an input whose handle is not the one that a run recorded with StoredPaths, or is "".

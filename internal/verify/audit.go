@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,7 +29,9 @@ type audit struct {
 	// takers lists the results that took the handle stored at a path, in the order in which a job's stages ran.
 	takers map[string][]*runlog.Result
 	// stopped has the folder of each attempt, and the run's, in which what may be a team's own check did not pass.
-	stopped  map[string]bool
+	stopped map[string]bool
+	// checks has the result of each standard check by its folder.
+	checks   map[string]*runlog.Result
 	accounts map[string]bool
 	// passesWhen gives what a plan of format 1 has for that input, by stage id.
 	passesWhen func() map[string][]lang.Condition
@@ -49,6 +52,7 @@ func newAudit(run *runs.Folder, stages lang.Signatures) *audit {
 	a := &audit{
 		run: run, stages: stages, openings: run.Log.Openings(), tracks: []*runlog.Track{run.Log.Own()},
 		takers: map[string][]*runlog.Result{}, stopped: map[string]bool{}, accounts: map[string]bool{},
+		checks: map[string]*runlog.Result{},
 	}
 	a.passesWhen = sync.OnceValue(func() map[string][]lang.Condition {
 		text, _ := a.read(".", runlog.CopyFile) // without it no condition matches, and that is reported
@@ -68,6 +72,9 @@ func newAudit(run *runs.Folder, stages lang.Signatures) *audit {
 func (a *audit) index(result *runlog.Result) {
 	for _, handle := range result.Handles {
 		a.takers[handle] = append(a.takers[handle], result)
+	}
+	if builtin.IsStandardCheck(result.Uses) {
+		a.checks[result.Dir] = result
 	}
 	if result.Status.Stops() && result.Dir != "" && !builtin.IsValidatorStage(result.Uses) {
 		a.stopped[path.Dir(result.Dir)] = true
@@ -162,11 +169,15 @@ func (a *audit) checkRecords(ctx context.Context, result stage) error {
 	case builtin.CommandStage:
 		return a.checkCommand(result)
 	case builtin.LoadBundleStage:
-		return gives(result.Result, "bundle", result.Handles["bundle"])
+		return cmp.Or(gives(result.Result, "bundle", result.Handles["bundle"]), a.checkStandard(ctx, result))
+	case builtin.CheckRowsStage:
+		return a.checkRows(ctx, result)
 	case builtin.ValidateStage:
-		return a.checkValidationOutputs(result.Result)
+		return cmp.Or(a.checkValidationOutputs(result.Result), a.checkBlocked(result), a.checkLeftBundle(ctx, result))
 	}
-	if result.Status != runlog.NotRun {
+	if builtin.IsStandardCheck(result.Uses) {
+		return a.checkStandard(ctx, result)
+	} else if result.Status != runlog.NotRun {
 		a.believe("the stage %q is not run again, so its result is taken on trust", result.Uses)
 	}
 	return nil

@@ -101,6 +101,7 @@ func (a *audit) checkUnlocked(result runlog.Result, history *episode.History) er
 type checker struct {
 	name    string
 	verdict episode.Verdict
+	result  *runlog.Result
 }
 
 func byName(checkers []checker) map[string]episode.Verdict {
@@ -111,26 +112,31 @@ func byName(checkers []checker) map[string]episode.Verdict {
 	return verdicts
 }
 
-// checkDerived compares the episode's files with those that its journal and checkers give.
-// It returns those checkers in their order.
-func (a *audit) checkDerived(result runlog.Result, history *episode.History, whole bool) ([]checker, error) {
-	var all, finished []checker
-	for _, taker := range a.takers[result.Dir] {
+// checkersOf lists the verdicts on the episode in a folder, in their order.
+func (a *audit) checkersOf(dir string) (all []checker, err error) {
+	for _, taker := range a.takers[dir] {
 		if taker.Uses != builtin.CheckerStage || !a.run.Has(taker.Dir, episode.VerdictFile) {
 			continue
 		}
 		verdict, err := episode.ReadVerdict(a.run.Path(taker.Dir))
 		if err != nil {
 			return nil, err
-		} else if verdict.Control {
-			continue
-		}
-		all = append(all, checker{episode.CheckerName(result.Dir, taker.Dir), verdict})
-		if !taker.CutOff {
-			finished = append(finished, all[len(all)-1])
+		} else if !verdict.Control {
+			all = append(all, checker{episode.CheckerName(dir, taker.Dir), verdict, taker})
 		}
 	}
-	err := a.sameDerived(result.Dir, history, all, whole)
+	return all, nil
+}
+
+// checkDerived compares the episode's files with those that its journal and checkers give.
+// It returns those checkers in their order.
+func (a *audit) checkDerived(result runlog.Result, history *episode.History, whole bool) ([]checker, error) {
+	all, err := a.checkersOf(result.Dir)
+	if err != nil {
+		return nil, err
+	}
+	finished := slices.DeleteFunc(slices.Clone(all), func(c checker) bool { return c.result.CutOff })
+	err = a.sameDerived(result.Dir, history, all, whole)
 	// A crash can come between a checker's record and its row in the bundle.
 	if err != nil && len(finished) < len(all) && a.sameDerived(result.Dir, history, finished, whole) == nil {
 		return finished, nil

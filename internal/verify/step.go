@@ -21,14 +21,21 @@ type stage struct {
 	runlog.Result
 	// inputs is nil in format 1, and for an opaque stage.
 	inputs *lang.Binding
+	// mayFailExpect says that its `expect` is false, or is not known to be true.
+	mayFailExpect bool
+	// after has the track's results that came later.
+	after []runlog.Result
+	// bundles is shared with the other stages of its track.
+	bundles *bundles
 }
 
 // checkTrack goes through a track as the opening did, and checks each stage's records on the way.
 func (a *audit) checkTrack(ctx context.Context, t *runlog.Track) error {
 	var scope *lang.Scope
 	var errs []error
+	seen := &bundles{track: t}
 	for i, result := range t.Results {
-		this, mark := stage{Result: result}, t.Marks[i]
+		this, mark := stage{Result: result, mayFailExpect: true, after: t.Results[i+1:], bundles: seen}, t.Marks[i]
 		var err error
 		switch {
 		case !a.ofOpening(mark):
@@ -42,10 +49,11 @@ func (a *audit) checkTrack(ctx context.Context, t *runlog.Track) error {
 					return errors.Join(append(errs, fmt.Errorf("%s: %w", nameOf(t, result), err))...)
 				}
 			}
-			this.inputs, err = a.evaluate(a.plan.StepIn(t.Group, result.ID), scope, result, mark)
+			err = a.evaluate(a.plan.StepIn(t.Group, result.ID), scope, &this, mark)
 		}
 		if result.Dir != "" && ctx.Err() == nil {
 			err = cmp.Or(a.checkRecords(ctx, this), err) // what the records themselves show is the better message
+			a.noteObjection(this)
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", nameOf(t, result), err))
@@ -56,23 +64,23 @@ func (a *audit) checkTrack(ctx context.Context, t *runlog.Track) error {
 
 // evaluate compares a result with its step's `if`, inputs and `expect`, and adds its outputs to the scope.
 // Its errors leave out what an expression gave, which could be a secret.
-func (a *audit) evaluate(
-	s *lang.Step, scope *lang.Scope, result runlog.Result, mark runlog.Mark,
-) (inputs *lang.Binding, err error) {
-	err = a.checkIf(s, scope, result)
+func (a *audit) evaluate(s *lang.Step, scope *lang.Scope, this *stage, mark runlog.Mark) error {
+	result := this.Result
+	err := a.checkIf(s, scope, result)
 	if err == nil && result.Dir != "" && s.Stage != nil {
-		if inputs, err = s.Rebind(scope.WithStageDir(filepath.Join(a.plan.runDir, result.Dir))); err != nil {
-			inputs, err = nil, errors.New("the stage ran, but the plan gives it no inputs")
+		if this.inputs, err = s.Rebind(scope.WithStageDir(filepath.Join(a.plan.runDir, result.Dir))); err != nil {
+			this.inputs, err = nil, errors.New("the stage ran, but the plan gives it no inputs")
 		} else {
-			err = a.checkInputs(result, inputs, mark)
+			err = a.checkInputs(result, this.inputs, mark)
 		}
 	}
 	made, undecoded := a.setOutputs(scope, s, result)
-	if err != nil || undecoded != nil || inputs == nil {
-		return inputs, errors.Join(err, undecoded)
+	if err != nil || undecoded != nil || this.inputs == nil {
+		return errors.Join(err, undecoded)
 	}
 	expectation, unevaluated := s.Expect(scope, made)
-	return inputs, a.checkExpect(stage{Result: result, inputs: inputs}, expectation, unevaluated)
+	this.mayFailExpect = expectation.False != "" || len(expectation.NotJudged) > 0
+	return a.checkExpect(*this, expectation, unevaluated)
 }
 
 func (a *audit) checkIf(s *lang.Step, scope *lang.Scope, result runlog.Result) error {

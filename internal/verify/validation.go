@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -54,17 +56,22 @@ func (a *audit) checkValidation(
 	if err != nil {
 		return err
 	}
-	derived, err := trace.Validate(ctx, a.run.Path(result.Handles["bundle"]))
+	var derived trace.Record
+	validate := func(dir string) (err error) {
+		derived, err = trace.Validate(ctx, dir)
+		return err
+	}
+	err = validate(a.run.Path(result.Handles["bundle"]))
 	// A checker that came later has added its row since.
 	for n := len(checkers) - 1; n >= 0 && err == nil && derived.Fingerprint != stored.Fingerprint; n-- {
-		derived, err = validateWith(ctx, history, checkers[:n])
+		err = inEarlierBundle(history, checkers[:n], validate)
 	}
 	if err != nil {
 		return err
 	}
 	teamCheckStopped := a.stopped[path.Dir(result.Dir)] || a.stopped["."]
 	if teamCheckStopped && stored.Status == trace.Blocked && stored.FindingCount > derived.FindingCount {
-		// A team's own rules are not run again. They can only add findings.
+		// A team's own findings are not derived again. They can only block the record.
 		derived.Status, derived.FindingCount = stored.Status, stored.FindingCount
 		derived.FindingsByCode, derived.Findings = stored.FindingsByCode, stored.Findings
 	}
@@ -75,15 +82,34 @@ func (a *audit) checkValidation(
 	return err
 }
 
-func validateWith(ctx context.Context, history *episode.History, checkers []checker) (trace.Record, error) {
+// checkLeftBundle checks the validation of a bundle in the run's folder that is no episode's.
+func (a *audit) checkLeftBundle(ctx context.Context, result stage) error {
+	dir := result.Handles["bundle"]
+	if filepath.IsLocal(dir) && !a.ofEpisode(dir) && a.checkValidation(ctx, result.Result, nil, nil) != nil {
+		a.believeChanged(result)
+	}
+	return nil
+}
+
+// checkBlocked finds a record that passes over a team's own check.
+func (a *audit) checkBlocked(result stage) error {
+	objector := result.bundles.objectors[result.Handles["bundle"]]
+	if objector != "" && string(result.Outputs["status"]) == strconv.Quote(trace.Pass) {
+		return fmt.Errorf("its record passes, although %s did not", objector)
+	}
+	return nil
+}
+
+// inEarlierBundle gives use a folder with the episode's bundle as it was with only these checkers.
+func inEarlierBundle(history *episode.History, checkers []checker, use func(dir string) error) error {
 	dir, err := os.MkdirTemp("", "cuaplan-verify-")
 	if err != nil {
-		return trace.Record{}, err
+		return err
 	}
 	defer os.RemoveAll(dir)
 	files, err := history.Bundle(byName(checkers))
 	if err := cmp.Or(err, record.WriteFiles(dir, files)); err != nil {
-		return trace.Record{}, err
+		return err
 	}
-	return trace.Validate(ctx, dir)
+	return use(dir)
 }

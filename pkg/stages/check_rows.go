@@ -2,14 +2,10 @@ package stages
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
-	"github.com/cuaplan/cuaplan/internal/lang/formula"
-	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
-	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
 type checkRowsIn struct {
@@ -36,29 +32,9 @@ func checkRowsStage() *plan.Stage {
 }
 
 func runCheckRows(ctx context.Context, call *plan.Call, in checkRowsIn) (none struct{}, err error) {
-	findings, message, vars := &trace.Findings{}, "it does not meet "+in.Require.String(), plan.Vars{}
-	var extras *trace.Extras
-	if in.Require.Reads("extra") {
-		if extras, err = in.Rows.Extras(ctx); err != nil {
-			return none, err
-		}
-	}
-	for row := range in.Rows.each() {
-		if err := ctx.Err(); err != nil {
-			return none, err
-		}
-		if vars["row"] = row; extras != nil {
-			if vars["extra"], err = formula.DecodeJSON(extras.Of(row)); err != nil {
-				return none, err
-			}
-		}
-		holds, err := in.Require.Holds(vars)
-		if err != nil {
-			return none, fmt.Errorf("for the row %q: %w", plain.Short(trace.IDOf(row), 80), err)
-		}
-		if !holds {
-			findings.Reject(row, in.Code, message)
-		}
+	findings, err := builtin.CheckRows(ctx, in.Rows.each(), in.Rows.Extras, in.Require, in.Code)
+	if err != nil {
+		return none, err
 	}
 	return none, in.Rows.Bundle().Report(call, findings)
 }
