@@ -90,20 +90,20 @@ func (p *Plan) outline(steps []*Step, suffix string) (items []*outlined) {
 	for _, s := range steps {
 		for _, used := range s.recipes() {
 			if used.first == s {
-				keys := writtenKeys(used.use.node)
+				keys := writtenKeys(used.use.node, isLooseKey)
 				for name, value := range p.pinnedParams(used.params) {
 					keys["params."+name] = value
 				}
 				items = append(items, &outlined{"the recipe " + used.use.ID + suffix, keys})
 			}
 		}
-		keys := writtenKeys(s.node)
+		keys := writtenKeys(s.node, isLooseKey)
 		if s.Group != nil {
 			items = append(items, &outlined{"the group " + s.ID, keys})
 			items = append(items, p.outline(s.Group.Steps, " in "+s.ID)...)
 			continue
 		}
-		for name, input := range writtenKeys(cmp.Or(s.node.Get("with"), &source.Node{})) {
+		for name, input := range writtenKeys(cmp.Or(s.node.Get("with"), &source.Node{}), s.Stage.isLooseInput) {
 			keys["with."+name] = input
 		}
 		items = append(items, &outlined{"the stage " + s.ID + suffix, keys})
@@ -111,9 +111,9 @@ func (p *Plan) outline(steps []*Step, suffix string) (items []*outlined) {
 	return items
 }
 
-func writtenKeys(node *source.Node) map[string]string {
+func writtenKeys(node *source.Node, isLoose func(key string) bool) map[string]string {
 	keys := map[string]string{}
-	for _, entry := range pinnedEntries(node) {
+	for _, entry := range pinnedEntries(node, isLoose) {
 		if entry.Key != "stages" && entry.Key != "with" {
 			var text strings.Builder
 			writeNode(&text, entry.Value)

@@ -24,6 +24,8 @@ type Field struct {
 	file string
 	// private marks an output that no public message may quote.
 	private bool
+	// loose marks an input that a resumed run may change.
+	loose bool
 	// isCommand marks a list that is a command, for this host or another.
 	isCommand bool
 	// isItem marks an item of a list of text, where any scalar is taken as its text.
@@ -58,7 +60,7 @@ func FieldsOf(t reflect.Type) []Field {
 			Min: member.Tag.Get("min"), Max: member.Tag.Get("max"), file: member.Tag.Get("file"),
 			Required: slices.Contains(words[1:], "required"), optional: slices.Contains(words[1:], "optional"),
 			takesPath: slices.Contains(words[1:], "path"), typ: member.Type, index: member.Index,
-			private:   slices.Contains(words[1:], "private"),
+			private: slices.Contains(words[1:], "private"), loose: slices.Contains(words[1:], "loose"),
 			isCommand: slices.Contains(words[1:], "command") || member.Type == programType,
 		}
 		if enum := member.Tag.Get("enum"); enum != "" {

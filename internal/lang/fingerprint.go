@@ -80,7 +80,7 @@ func (p *Plan) writeStages(w io.Writer, stages *source.Node) {
 			p.writeParams(w, used.params)
 			p.writeStages(w, used.stages)
 		}
-		for _, entry := range pinnedEntries(step) {
+		for _, entry := range pinnedEntries(step, isLooseKey) {
 			if used != nil && entry.Key == "with" {
 				continue // what counts of it is in the recipe's params
 			}
@@ -89,7 +89,8 @@ func (p *Plan) writeStages(w io.Writer, stages *source.Node) {
 			case "stages":
 				p.writeStages(w, entry.Value)
 			case "with":
-				writeNode(w, &source.Node{Kind: source.Map, Entries: pinnedEntries(entry.Value)})
+				inputs := pinnedEntries(entry.Value, p.signatures[step].isLooseInput)
+				writeNode(w, &source.Node{Kind: source.Map, Entries: inputs})
 			default:
 				writeNode(w, entry.Value)
 			}
@@ -101,9 +102,8 @@ func (p *Plan) writeStages(w io.Writer, stages *source.Node) {
 	}
 }
 
-func pinnedEntries(node *source.Node) []source.Entry {
-	entries := slices.DeleteFunc(slices.Clone(node.Entries),
-		func(e source.Entry) bool { return slices.Contains(LooseKeys, e.Key) })
+func pinnedEntries(node *source.Node, isLoose func(key string) bool) []source.Entry {
+	entries := slices.DeleteFunc(slices.Clone(node.Entries), func(e source.Entry) bool { return isLoose(e.Key) })
 	slices.SortFunc(entries, func(a, b source.Entry) int { return strings.Compare(a.Key, b.Key) })
 	return entries
 }

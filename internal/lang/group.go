@@ -66,7 +66,7 @@ func (c *compiler) groupStep(s *Step, at *surroundings) {
 		return ""
 	})
 	for _, key := range append(fieldNames(settingFields), "matrix", "slots") {
-		c.templates(s.node.Get(key), at.under(key))
+		c.templates(s.node.Get(key), at.under(isLooseKey(key)))
 	}
 	if g.matrix != nil {
 		c.matrixKeys(g)

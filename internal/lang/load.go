@@ -61,7 +61,7 @@ func newPlan(recording Recording, folder *formula.Folder) *Plan {
 		Name: strings.TrimSuffix(filepath.Base(recording.Path), filepath.Ext(recording.Path)), Dir: recording.Dir,
 		recording: recording, file: source.NewFile(recording.Path, recording.Text), params: map[string]*param{},
 		folder: folder, files: formula.NewFiles(folder), looseFiles: formula.NewFiles(folder),
-		recipes: map[*source.Node]*recipe{}, format: record.SchemaVersion,
+		recipes: map[*source.Node]*recipe{}, signatures: map[*source.Node]*Signature{}, format: record.SchemaVersion,
 	}
 }
 

@@ -26,14 +26,9 @@ type surroundings struct {
 	inHostCommand bool
 }
 
-// LooseKeys are left out of a plan's fingerprint: they say where and how far a plan runs, not what it does.
-var LooseKeys = []string{
-	"slots", "local_slots", "max_errors", "attempts", "max_cost_usd", "calls_per_minute", "patience",
-}
-
-func (s *surroundings) under(key string) *surroundings {
+func (s *surroundings) under(loose bool) *surroundings {
 	inner := *s
-	inner.loose = slices.Contains(LooseKeys, key)
+	inner.loose = loose
 	return &inner
 }
 

@@ -32,6 +32,8 @@ type Plan struct {
 	format int
 	// recipes has each recipe by the item that uses it.
 	recipes map[*source.Node]*recipe
+	// signatures has the stage of each item that uses one.
+	signatures map[*source.Node]*Signature
 	// files serves the expressions that count towards the fingerprint, and looseFiles the others.
 	files, looseFiles *formula.Files
 	// opened has the paths that the plan gives for handles.

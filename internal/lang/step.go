@@ -181,6 +181,7 @@ func (c *compiler) stageStep(s *Step, at *surroundings) {
 		return
 	}
 	s.Outputs = slices.DeleteFunc(slices.Clone(s.Stage.Outputs), func(f Field) bool { return f.typ == extraType })
+	c.plan.signatures[s.node] = s.Stage
 	c.inputs(s, at)
 	if expect := s.node.Get("expect"); expect != nil {
 		after := *at

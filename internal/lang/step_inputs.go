@@ -40,7 +40,7 @@ func (c *compiler) inputs(s *Step, at *surroundings) {
 		case field.typ == declaredType:
 			c.declare(s, node)
 		default:
-			within := at.under(field.Name)
+			within := at.under(s.Stage.isLooseInput(field.Name))
 			within.inHostCommand = field.typ == programType
 			c.templates(node, within)
 		}

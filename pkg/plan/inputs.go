@@ -12,6 +12,7 @@ import "github.com/cuaplan/cuaplan/internal/lang"
 // optional leaves a handle input nil where no earlier stage gives one, and path lets a plan give a Stored input by
 // its path. file names where in its folder the stage saves a text output that is too long for run.json.
 // private keeps an output's text out of the messages that a public log shows.
+// loose lets a resumed run change an input; to add it to an input changes the fingerprint of stored runs.
 type Field = lang.Field
 
 // Handle is a value that only a stage can make. Use a pointer type with a method HandleName() string.
