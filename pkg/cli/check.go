@@ -100,7 +100,7 @@ func (a *app) printChecked(result checked, format string) {
 		}
 	case format == formatGitHub:
 		for _, problem := range result.Problems {
-			printAnnotation(a.stdout, plan.Note{File: problem.File, Line: problem.Line,
+			printAnnotation(a.stdout, "error", plan.Note{File: problem.File, Line: problem.Line,
 				Title: "mistake in the plan", Message: problem.Message})
 		}
 	default:

@@ -156,7 +156,7 @@ func jobEnding(attempt plan.Attempt) (words string, isResult bool) {
 		return string(attempt.Status) + reason(attempt), false
 	case judged.Outcome == runs.NotPassed:
 		return "not passed: " + judged.Reason, true
-	case judged.Outcome == runs.NotMeasured && !judged.WithoutEpisode():
+	case judged.Outcome == runs.NotMeasured:
 		return "not measured: " + judged.Reason, true
 	}
 	return string(plan.Passed), true

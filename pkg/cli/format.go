@@ -21,6 +21,8 @@ type ciResult struct {
 	Seconds float64
 	// Notes have paths that are absolute or relative to the working directory.
 	Notes []plan.Note
+	// Tolerated says that it failed without failing the command.
+	Tolerated bool
 }
 
 func (v ciResult) bad() bool { return v.Status.Stops() || v.Status == plan.Interrupted }
@@ -55,20 +57,23 @@ var (
 func printGitHub(w io.Writer, results []ciResult) {
 	seen := map[plan.Note]bool{}
 	for _, v := range results {
-		notes := v.Notes
+		notes, level := v.Notes, "error"
+		if v.Tolerated {
+			level = "warning"
+		}
 		if len(notes) == 0 && v.bad() {
 			notes = []plan.Note{{Title: v.Name + " " + string(v.Status), Message: v.Message}}
 		}
 		for _, note := range notes {
 			if !seen[note] {
-				printAnnotation(w, note)
+				printAnnotation(w, level, note)
 			}
 			seen[note] = true
 		}
 	}
 }
 
-func printAnnotation(w io.Writer, note plan.Note) {
+func printAnnotation(w io.Writer, level string, note plan.Note) {
 	place := ""
 	if note.File != "" {
 		place = "file=" + githubProperty.Replace(plain.Line(inRepository(note.File))) + ","
@@ -76,8 +81,8 @@ func printAnnotation(w io.Writer, note plan.Note) {
 	if note.Line > 0 {
 		place += fmt.Sprintf("line=%d,", note.Line)
 	}
-	fmt.Fprintf(w, "::error %stitle=%s::%s\n",
-		place, githubProperty.Replace(plain.Line(note.Title)), githubData.Replace(plain.Line(note.Message)))
+	fmt.Fprintf(w, "::%s %stitle=%s::%s\n",
+		level, place, githubProperty.Replace(plain.Line(note.Title)), githubData.Replace(plain.Line(note.Message)))
 }
 
 // inRepository gives a path relative to the root of its git checkout, or else to the working directory.

@@ -153,38 +153,3 @@ func shellWord(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
-
-// ciResults lists the stages and this shard's jobs.
-// With a planPath, one that has no notes is noted at its line of the plan.
-func (d *display) ciResults(run plan.Run, planPath string) (all []ciResult) {
-	lines := d.plan.Lines()
-	for _, stage := range run.Stages {
-		own := []ciResult{{stage.ID, stage.Status, stage.Message, stage.Seconds, stage.Notes}}
-		for _, job := range stage.Jobs {
-			if job.Shard == run.Shard.Index {
-				own = append(own, jobResult(stage.ID, job))
-			}
-		}
-		for i, v := range own {
-			if v.bad() && len(v.Notes) == 0 && planPath != "" {
-				title := v.Name + " " + string(v.Status) + mockMark(run)
-				own[i].Notes = []plan.Note{{File: planPath, Line: lines[stage.ID], Title: title, Message: v.Message}}
-			}
-		}
-		all = append(all, own...)
-	}
-	return all
-}
-
-func jobResult(group string, job plan.Job) ciResult {
-	v := ciResult{Name: group + "/" + job.Key, Status: plan.Skipped, Message: "not started"}
-	if n := len(job.Attempts); n > 0 {
-		last := job.Attempts[n-1]
-		v.Status, v.Seconds = last.Status, last.Seconds
-		v.Message, _ = jobEnding(last)
-		for _, result := range last.Stages {
-			v.Notes = append(v.Notes, result.Notes...)
-		}
-	}
-	return v
-}
