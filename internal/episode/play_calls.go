@@ -116,16 +116,20 @@ func (p *player) tryAgain(ctx context.Context) error {
 	}
 	if ctx.Err() == nil && h.mayResend() {
 		wait, patient := p.patience.Next(h.lastSend().seconds, failure.RetryAfterSeconds)
+		var cutShort error
 		if patient {
 			p.Progress("step %d/%d: no answer (%s); sending it again in %v",
 				len(h.Steps), h.MaxSteps(), failure.Cause, wait.Round(time.Second/10))
+			cutShort = p.Sleep(ctx, wait)
 		}
-		if patient && p.Sleep(ctx, wait) == nil {
+		if patient && cutShort == nil {
 			announce := func() error { return p.write(entry{Resend: &resend{wait.Seconds()}}) }
 			return p.send(ctx, h.LastCall.MostUSD, announce)
 		}
 		why := fmt.Sprintf("the patience of %v ran out", seconds(h.PatienceSeconds))
-		if patient {
+		if patient && ctx.Err() == nil {
+			why = cutShort.Error()
+		} else if patient {
 			why = "the stage's timeout passed"
 		} else if failure.RetryAfterSeconds > h.PatienceSeconds {
 			why = fmt.Sprintf("the endpoint asked for a wait of %v, longer than the patience of %v,",

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -121,6 +122,16 @@ func (c *Call) Answered() {
 	if c.in.job != nil {
 		c.in.group.answered()
 	}
+}
+
+// Wait sleeps as the World does. While the endpoint is blamed, it ends in error if the group has given up on that.
+func (c *Call) Wait(ctx context.Context, wait time.Duration) error {
+	if trouble := c.Blamed(); c.in.job != nil && outageLimits[trouble] > 0 {
+		if err := c.in.group.beginWait(c.in.job, trouble, wait); err != nil {
+			return err
+		}
+	}
+	return c.World.Sleep(ctx, wait)
 }
 
 func (c *Call) setTrouble(trouble runlog.Trouble) {

@@ -18,6 +18,8 @@ type sharedWork struct {
 	// dir is the folder of the stage that did it, relative to the run's, and err how that ended.
 	dir string
 	err error
+	// refusals counts the tries that cost money and were then lost to the endpoint.
+	refusals int
 }
 
 // sharedWorks has a run's sharedWork by the digest of its key.
@@ -48,7 +50,8 @@ func (s *sharedWorks) get(digest string) *sharedWork {
 }
 
 // Once calls work, unless the stage is in a job and a stage of this run has done the work with that key. It gives
-// the folder of the stage that did the work, and how that ended. An error that cost nothing is left to the next stage.
+// the folder of the stage that did the work, and how that ended. The next stage tries again after an error that cost
+// nothing, and a few times after one that it blames on the endpoint.
 func (c *Call) Once(ctx context.Context, key string, work func() error) (dir string, err error) {
 	digest := record.Digest([]byte(key))
 	shared := c.runner.shared.get(digest)
@@ -62,7 +65,12 @@ func (c *Call) Once(ctx context.Context, key string, work func() error) (dir str
 		return filepath.Join(c.RunDir, shared.dir), shared.verdict()
 	}
 	c.shares, err = digest, work()
-	if _, failed := errors.AsType[Failure](err); err == nil || failed || c.spent > 0 {
+	triesAgain := c.spent == 0
+	if !triesAgain && outageLimits[c.Blamed()] > 0 {
+		shared.refusals++
+		triesAgain = shared.refusals <= maxRequeues
+	}
+	if _, failed := errors.AsType[Failure](err); err == nil || failed || !triesAgain {
 		shared.dir, _ = filepath.Rel(c.RunDir, c.Dir) // the one is inside the other
 		shared.err = err
 	}

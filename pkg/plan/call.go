@@ -20,6 +20,7 @@ import (
 //	UseEndpoint(mock)          refuses a run that would mix the mock and a real endpoint
 //	Once(ctx, key, work)       does work once for all jobs that give that key, and names the folder that has it
 //	Blame(trouble), Answered() say what Trouble the stage has met, and that the endpoint has answered
+//	Wait(ctx, duration)        sleeps before a call is sent again, unless the group has given up on the endpoint
 //	Occupy(address, most)      keeps others off a server until work there has ended
 //	Earlier()                  the steps that have ended before this one
 //	Missed()                   the stages before this one that were skipped or left out, other than by their `if`

@@ -14,7 +14,7 @@ import (
 // CallingIn is the inputs that every stage which calls the model has.
 type CallingIn struct {
 	Prices   pricesIn      `plan:"prices" doc:"US dollars for a million tokens, in place of the list prices."`
-	Patience time.Duration `plan:"patience" default:"15m" doc:"Under extended, how long a call that gets no usable answer is sent again."`
+	Patience time.Duration `plan:"patience,loose" default:"15m" doc:"Under extended, how long a call that gets no usable answer is sent again."`
 }
 
 type pricesIn struct {
@@ -60,7 +60,7 @@ func prepare(ctx context.Context, call *plan.Call, caller *Identity, frozen *Con
 	if frozen.Contract.Rules().TriesAgain {
 		setup.PatienceSeconds = in.Patience.Seconds()
 	}
-	world = episode.World{Model: client, Sleep: call.World.Sleep, Reserve: call.Reserve, Progress: call.Progress}
+	world = episode.World{Model: client, Sleep: call.Wait, Reserve: call.Reserve, Progress: call.Progress}
 	world.Heard = reportSends(call)
 	return setup, world, nil
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,6 +68,8 @@ type rig struct {
 	slots  []string
 	// speed divides every wait.
 	speed time.Duration
+	// waited adds up the waits, at the speed of life.
+	waited atomic.Int64
 
 	mu      sync.Mutex
 	notices []string
@@ -137,6 +140,7 @@ func (r *rig) run(resume bool, params ...string) (group ended) {
 			return r.server.AWS(region, account), nil
 		},
 		Sleep: func(ctx context.Context, wait time.Duration) error {
+			r.waited.Add(int64(wait))
 			return stages.RealWorld().Sleep(ctx, wait/r.speed)
 		},
 	}

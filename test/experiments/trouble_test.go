@@ -81,6 +81,32 @@ func TestTroubleThatLastsStopsTheRunReadyToResume(t *testing.T) {
 	}
 }
 
+func TestAGroupOfPatientEpisodesGivesUpAfter15Minutes(t *testing.T) {
+	for _, patience := range []string{"15m", "10m"} {
+		r := newRig(t, renames+"faults: [{kind: service_unavailable}]")
+		r.write("plan.yaml", rigHead+strings.Replace(rigStages, "instruction:", "patience: "+patience+", instruction:", 1))
+		r.addSlots(1, nil)
+		group := r.run(false, "protocol=extended")
+		// The time of the sends counts too, so a slow machine waits less.
+		waited := time.Duration(r.waited.Load())
+		if group.Trouble != plan.EndpointTrouble || waited < 13*time.Minute || waited > 16*time.Minute+time.Second {
+			t.Errorf("with a patience of %s, after %s: %v", patience, waited, group)
+		}
+		if !strings.Contains(group.Message, "12 left") || !strings.Contains(group.Message, "the group gave up") {
+			t.Error(group)
+		}
+	}
+}
+
+func TestAThrottledPreflightInAGroupCostsNoJob(t *testing.T) {
+	r := newRig(t, renames+"faults: [{kind: throttling, at: preflight, call: 3, times: 2}]")
+	r.write("plan.yaml", strings.Replace(rigHead, "  - uses: preflight\n", "", 1)+"      - uses: preflight"+rigStages)
+	r.addSlots(3, nil)
+	if group := r.run(false, "tasks=6"); group.passed != 6 || group.attempts != 8 {
+		t.Error(group)
+	}
+}
+
 func TestNoJobStartsWhileAnEpisodeWaitsForTheEndpoint(t *testing.T) {
 	r := newRig(t, renames+`faults: [{kind: throttling, call: 1, sends: 6, when: {instruction: "Task 1:"}}]`)
 	r.speed = 50
