@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -77,7 +78,9 @@ stages:
 `
 
 func newPipeline(t *testing.T) workshop {
-	return newWorkshop(t, "plan.yaml", pipeline, "notes/a.json", `{"n": 1.10}`, "notes/b.yaml", "n: 2")
+	// A run locks its slots for the whole machine, so each test names its own. Nothing is sent to them.
+	own := strings.Replace(pipeline, "5001, 5002", fmt.Sprintf(`"127.0.0.1:1/%s/a", "127.0.0.1:1/%[1]s/b"`, rand.Text()), 1)
+	return newWorkshop(t, "plan.yaml", own, "notes/a.json", `{"n": 1.10}`, "notes/b.yaml", "n: 2")
 }
 
 func TestWhatARunLearnsOnTheWayIsOnRecord(t *testing.T) {
