@@ -17,6 +17,7 @@ stages:
     with:
       slot: ${{ params.slot }}
       instruction: Rename the folder "drafts" on the desktop to "final".
+      ready_if: [test, -d, Desktop/drafts] # Else it could pass on what an earlier run left.
   - uses: checker-hook
     with:
       guest: [ls, Desktop]

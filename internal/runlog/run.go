@@ -63,7 +63,7 @@ type Run struct {
 	// SpentUSD is an estimate, in which a call with unknown usage counts as the most that it could cost.
 	SpentUSD float64  `json:"spent_usd"`
 	Stages   []Result `json:"stages"`
-	// Earlier holds the results that a resumption followed with a new one.
+	// Earlier holds the results that a newer one followed: on a resumption, or after a reset that also ran first.
 	Earlier []Result `json:"earlier,omitempty"`
 }
 

@@ -70,9 +70,8 @@ func nothingOnRecord(*lang.Step, *sequence) (runlog.Result, bool) { return runlo
 
 // runSteps runs steps in order. After the first that stops them, only those marked `always` run.
 func (r *runner) runSteps(ctx context.Context, steps []*lang.Step, in *sequence, recorded fromRecord) {
-	untilAbandoned, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
-	defer context.AfterFunc(r.Abandon, abandon)()
+	untilAbandoned, release := r.untilAbandoned(ctx)
+	defer release()
 	stopper, verdictAt := "", -1
 	for i, s := range steps {
 		result, given := recorded(s, in)
@@ -82,7 +81,15 @@ func (r *runner) runSteps(ctx context.Context, steps []*lang.Step, in *sequence,
 			if s.Always || i <= verdictAt {
 				stepCtx = untilAbandoned
 			}
-			step = r.runOrSkip(stepCtx, s, in, stopper)
+			var unclean error
+			if stopper == "" && in.outer == nil {
+				unclean = r.resetFirst(ctx, s, in)
+			}
+			if unclean == nil {
+				step = r.runOrSkip(stepCtx, s, in, stopper)
+			} else {
+				step.Result = resultOf(s, runlog.Error, unclean.Error())
+			}
 			r.recordEnd(in, step.Result)
 			if step.Status == runlog.Passed && kindOf(s).IsEpisode() {
 				verdictAt = i + stepsToVerdict(steps[i+1:])
@@ -93,6 +100,16 @@ func (r *runner) runSteps(ctx context.Context, steps []*lang.Step, in *sequence,
 		if stopper == "" && step.Status.Stops() {
 			stopper = s.ID
 		}
+	}
+}
+
+// untilAbandoned gives a context that outlives the first Ctrl-C, and not the second.
+func (r *runner) untilAbandoned(ctx context.Context) (_ context.Context, release func()) {
+	ctx, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	unwatch := context.AfterFunc(r.Abandon, abandon)
+	return ctx, func() {
+		unwatch()
+		abandon()
 	}
 }
 

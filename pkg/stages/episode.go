@@ -3,6 +3,7 @@ package stages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -46,6 +47,7 @@ type episodeIn struct {
 	Preflight   *Preflight   `plan:"preflight,path" doc:"One that passed for this contract and, in a real run, for this account and endpoint."`
 	Slot        plan.Address `plan:"slot,required" doc:"The desktop's guest server."`
 	Instruction string       `plan:"instruction,required" doc:"The task, as the model is given it."`
+	ReadyIf     []string     `plan:"ready_if" doc:"A guest command that must exit 0 before the first call, or the episode is an error."`
 	MaxCostUSD  *float64     `plan:"max_cost_usd" min:"0" doc:"No call is made that could take the episode's estimated cost past this."`
 	CallingIn
 }
@@ -107,10 +109,28 @@ func checkFirstCall(review *plan.Review, in episodeIn) {
 	}
 }
 
+// requireReady keeps an episode off a desktop that is not as its task begins, where it could pass by doing nothing.
+func (in episodeIn) requireReady(ctx context.Context, call *plan.Call) error {
+	switch result, err := runOnGuest(ctx, call, in.Slot, in.ReadyIf); {
+	case errors.Is(err, guest.ErrNotSimulated):
+		call.Progress("leaves out ready_if, which the simulated desktop cannot run")
+		return nil
+	case err == nil && result.ExitCode == 0:
+		return nil
+	default:
+		call.Blame(plan.SlotTrouble)
+		return cmp.Or(err, fmt.Errorf("the desktop is not ready for the task, since ready_if exited with status %d; "+
+			"set it up again", result.ExitCode))
+	}
+}
+
 func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut, error) {
 	setup, world, err := prepare(ctx, call, in.Identity, in.Contract, in.CallingIn)
 	if err == nil {
 		err = in.Preflight.unlock(setup)
+	}
+	if err == nil && len(in.ReadyIf) > 0 {
+		err = in.requireReady(ctx, call)
 	}
 	if err != nil {
 		return episodeOut{}, err

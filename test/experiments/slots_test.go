@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/cuaplan/cuaplan/internal/guest"
+	"github.com/cuaplan/cuaplan/internal/mock"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -214,5 +215,57 @@ func TestAGroupWithNoWorkingSlotStopsAndBlamesTheFirstCause(t *testing.T) {
 	group := r.run(false)
 	if group.Trouble != plan.SlotTrouble || group.attempts != 1 || !strings.Contains(group.Message, "\nin trial/1/1, episode error") {
 		t.Error(group)
+	}
+}
+
+const ungrouped = `
+params: {slot: {type: string}}
+stages:
+  - uses: caller-identity
+  - {uses: freeze, with: {environment: synthetic, sleep_after_execution: 0s, screen: {width: 480, height: 270}}}
+  - uses: preflight
+  - {uses: command, id: set_up, with: {slot: "${{ params.slot }}", guest: [touch, Desktop/set-up]}}
+  - {uses: episode, with: {slot: "${{ params.slot }}", instruction: Rename drafts.}}
+  - uses: checker-hook
+    with: {guest: [ls, Desktop], passes_when: '"final" in lines || "set-up" not in lines'}
+  - {uses: command, id: keep, always: true, with: {run: [sh, -c, "echo $0 >> kept", "${{ stages.episode.ending }}"]}}
+  - {uses: command, id: reset, always: true, with: {slot: "${{ params.slot }}", guest: [reset-desktop]}}
+`
+
+func TestAnEpisodeOutsideTheGroupsCannotPassOnWhatWasLeft(t *testing.T) {
+	r := newRig(t, doesNothing)
+	var broken atomic.Bool
+	r.addSlots(1, func(w http.ResponseWriter, _ *http.Request) bool {
+		if !broken.CompareAndSwap(true, false) {
+			return false
+		}
+		w.WriteHeader(http.StatusBadGateway)
+		return true
+	})
+	r.write("plan.yaml", ungrouped)
+	run := func(status int, out string, more ...string) string {
+		output := r.cuaplan(status, append([]string{"run", "plan.yaml", "--set", "slot=" + r.slots[0], "--out", out}, more...)...)
+		r.cuaplan(0, "verify", out)
+		return output
+	}
+	if _, err := guest.New(r.slots[0]).Run(t.Context(), []string{"mkdir", "Desktop/final"}); err != nil {
+		t.Fatal(err)
+	}
+	run(0, "run")
+	if arm := r.report("run").Arms[0]; arm.NotPassed != 1 {
+		t.Errorf("the reset did not come first, or came after the set-up: %+v", arm)
+	}
+	if kept, _ := os.ReadFile(filepath.Join(r.dir, "kept")); string(kept) != "done_claimed\n" {
+		t.Errorf("the command that reads the episode wrote %q", kept)
+	}
+	if output := run(0, "run", "--resume"); !strings.Contains(output, "Nothing is left to do") {
+		t.Error(output)
+	}
+
+	broken.Store(true)
+	calls := len(r.server.Received(mock.AtEpisode))
+	output := run(1, "unclean")
+	if !strings.Contains(output, "since reset did not pass first") || len(r.server.Received(mock.AtEpisode)) > calls {
+		t.Errorf("an episode ran after a reset that failed:\n%s", output)
 	}
 }
