@@ -25,7 +25,7 @@ func TestExamples(t *testing.T) {
 	}{
 		"expression.yaml": {strings.NewReplacer(`"sha256:`, `"md5:`), "TEAM_TYPING_WITHOUT_DIGEST", "search.1"},
 		"command.yaml": {strings.NewReplacer("checkbox:paid-in-cash", "button:waive"),
-			"COMPUTER_USE_TEAM_CHECK_NOT_PASSED", "no_repeats"},
+			"TEAM_REPEATED_ACTION", "fine.3"},
 		"gostage/plan.yaml": {strings.NewReplacer(`"step_index": 3`, `"step_index": 4`),
 			"TEAM_OVER_STEP_BUDGET", "fine.3"},
 	} {
