@@ -1,4 +1,4 @@
-# Every episode is one call, and judge.sh looks its verdict up.
+# Every episode is a call or two, and judge.sh looks its verdict up.
 name: nightly
 params:
   slot: {type: string}
