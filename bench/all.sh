@@ -8,5 +8,9 @@ CGO_ENABLED=0 go build -o "$CUAPLAN" ./cmd/cuaplan
 [ $# -gt 0 ] || set -- validate episode cache extended verify commands api report experiment
 for name; do
   printf '\n== %s\n' "$name"
-  if [ "$name" = api ]; then go test -run "^$" -bench . ./bench; else "$PYTHON" "bench/$name.py"; fi
+  case $name in
+  api) go test -run "^$" -bench . ./bench ;;
+  report) go test -v -run "^$" -bench . -benchtime 5x ./test/browser ;;
+  *) "$PYTHON" "bench/$name.py" ;;
+  esac
 done

@@ -7,7 +7,6 @@ programs=(
   bench/baselines/*.py
   bench/extended.py
   bench/large_bundle.py
-  bench/report.py
   internal/guest/*.py
   plans/osworld_adapter.py
 )

@@ -25,16 +25,26 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"cuaplan": func() { os.Exit(cli.Main(stages.Builtin())) }})
 }
 
+// cuaplan runs a command to its end. Only a run may exit 1, as it does when jobs fail.
+// The time limit shows the output of a run that waits for something which never comes.
+func cuaplan(t testing.TB, arguments ...string) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, "cuaplan", arguments...)
+	output, err := command.CombinedOutput()
+	if jobsFailed := arguments[0] == "run" && command.ProcessState.ExitCode() == 1; err != nil && !jobsFailed {
+		t.Fatalf("cuaplan %q: %v\n%s", arguments, err, output)
+	}
+}
+
 // movedReport reports on a dry run, then deletes the run and moves the report, as sending it to someone would.
 func movedReport(t *testing.T, runArguments ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	run, written, moved := filepath.Join(dir, "run"), filepath.Join(dir, "report"), filepath.Join(dir, "sent #1 é")
-	// A run with jobs that fail exits 1; the report says if it left nothing to read.
-	log, _ := exec.Command("cuaplan", append([]string{"run", "--dry-run", "--out", run}, runArguments...)...).CombinedOutput()
-	if output, err := exec.Command("cuaplan", "report", run, "--out", written).CombinedOutput(); err != nil {
-		t.Fatalf("%s%s%v", log, output, err)
-	}
+	cuaplan(t, append([]string{"run", "--dry-run", "--out", run}, runArguments...)...)
+	cuaplan(t, "report", run, "--out", written)
 	for _, err := range []error{os.RemoveAll(run), os.Rename(written, moved)} {
 		if err != nil {
 			t.Fatal(err)

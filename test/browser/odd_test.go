@@ -1,7 +1,6 @@
 package browser
 
 import (
-	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -41,16 +40,9 @@ func TestOddEpisodes(t *testing.T) {
 func TestAnAddressOutlivesARerun(t *testing.T) {
 	run, report := filepath.Join(t.TempDir(), "run"), filepath.Join(t.TempDir(), "report")
 	dryRun := []string{"run", "testdata/experiment.yaml", "--dry-run", "--out", run}
-	for _, arguments := range [][]string{
-		append(dryRun, "--scenario", "testdata/scenario.yaml"),
-		append(dryRun, "--resume", "--rerun-unmeasured"),
-		{"report", run, "--out", report},
-	} {
-		command := exec.Command("cuaplan", arguments...)
-		if output, _ := command.CombinedOutput(); command.ProcessState.ExitCode() > 1 {
-			t.Fatalf("%s", output)
-		}
-	}
+	cuaplan(t, append(dryRun, "--scenario", "testdata/scenario.yaml")...)
+	cuaplan(t, append(dryRun, "--resume", "--rerun-unmeasured")...)
+	cuaplan(t, "report", run, "--out", report)
 	page := open(t, startBrowser(t), report)
 	page.visit("#job=trial/outage.oci/1/episode&job=trial/outage.oci&step=2")
 	page.wantText(".pane:first-child", "earlier attempt", "The call got no answer.")

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,10 +13,8 @@ import (
 
 func TestViewServesOnlyItsPageToOnlyItsUser(t *testing.T) {
 	run, outside := filepath.Join(t.TempDir(), "run"), t.TempDir()
-	if output, err := exec.Command("cuaplan", "run", "testdata/live.yaml", "--dry-run", "--set", "slot=5000",
-		"--scenario", "testdata/live-scenario.yaml", "--out", run).CombinedOutput(); err != nil {
-		t.Fatalf("%s%v", output, err)
-	}
+	cuaplan(t, "run", "testdata/live.yaml", "--dry-run", "--set", "slot=5000",
+		"--scenario", "testdata/live-scenario.yaml", "--out", run)
 	linked, moved := filepath.Join(run, "trial/apple/1/episode/screenshots/009.png"), filepath.Join(outside, "screenshots")
 	cherry := filepath.Join(run, "trial/cherry/1/episode/screenshots")
 	err := errors.Join(os.Symlink("../journal.jsonl", linked), os.Rename(cherry, moved), os.Symlink(moved, cherry))
