@@ -8,7 +8,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-// baselineResults has a result for each arm that was compared with the baseline. One that is worse fails.
+// baselineResults has a result for each arm that was compared with the baseline.
+// One that is worse fails, and one with no task measured in both runs is skipped.
 func baselineResults(r report.Report) (results []ciResult) {
 	for _, c := range r.Baseline.Comparisons {
 		result := ciResult{
@@ -21,6 +22,8 @@ func baselineResults(r report.Report) (results []ciResult) {
 		}
 		if c.Worse() {
 			result.Status = plan.Failed
+		} else if c.Tasks == 0 {
+			result.Status = plan.Skipped
 		}
 		results = append(results, result)
 	}
