@@ -31,7 +31,11 @@ func notesOn(report Report) (n notes) {
 	var unproved []string
 	for _, shard := range report.Shards {
 		if shard.Status == runlog.Interrupted {
-			n.add("Shard %d/%d was interrupted; `cuaplan run --resume` finishes it.", shard.Index, shard.Count)
+			name := "The run"
+			if shard.Count > 1 {
+				name = fmt.Sprintf("Shard %d/%d", shard.Index, shard.Count)
+			}
+			n.add("%s was interrupted; `cuaplan run --resume` finishes it.", name)
 		}
 		unproved = append(unproved, shard.NotProved...)
 	}

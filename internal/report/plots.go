@@ -47,6 +47,8 @@ type plot struct {
 	Interval stats.Interval
 	// Unknown is nil if no job is.
 	Unknown *stats.Interval
+	// Aside is a second figure, which is not drawn.
+	Aside string
 }
 
 func (p plot) Figure() string { return p.Axis.figure(p.Value) }
@@ -71,6 +73,15 @@ func (a Arm) plot(u unit, value *float64, interval, cases stats.Interval) plot {
 
 // RatePlot draws the pass rate.
 func (a Arm) RatePlot() plot { return a.plot(rates, a.PassRate, a.Rate.Interval, a.Cases()) }
+
+// SlicePlot has no chart of scores beside it, so it gives the mean score in words.
+func (a Arm) SlicePlot() plot {
+	p := a.RatePlot()
+	if a.Score != nil && a.Mean != nil {
+		p.Aside = "mean score " + thousandths(*a.Mean)
+	}
+	return p
+}
 
 // ScorePlot draws the mean score.
 func (a Arm) ScorePlot() plot { return a.plot(meanScores, a.Mean, a.Score.Interval, a.Score.Cases()) }

@@ -92,6 +92,19 @@ func (r heldRun) allow(t *testing.T, clicks int) {
 	}
 }
 
+// allowAll holds no click from now on.
+func (r heldRun) allowAll(t *testing.T) {
+	go func() {
+		for {
+			select {
+			case <-r.clicks:
+			case <-t.Context().Done():
+				return
+			}
+		}
+	}()
+}
+
 const slotsScreenshot = `(image => image.naturalWidth + " " + image.src.split("/").slice(-5).join("/"))(document.querySelector("#slots img"))`
 
 func TestViewFollowsARun(t *testing.T) {

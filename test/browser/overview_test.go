@@ -2,8 +2,8 @@ package browser
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -19,16 +19,12 @@ func nightlyReport(t *testing.T) string {
 	run := func(name, scenario string, more ...string) string {
 		arguments := append([]string{"run", "testdata/nightly/plan.yaml", "--mock-model", "--set", "slot=" + desktop.URL,
 			"--scenario", "testdata/nightly/" + scenario, "--out", filepath.Join(dir, name)}, more...)
-		log, _ := exec.Command("cuaplan", arguments...).CombinedOutput() // a run with jobs that fail exits 1
-		t.Logf("%s", log)
+		cuaplan(t, arguments...)
 		return filepath.Join(dir, name)
 	}
 	before := run("last-week", "calm.yaml", "--set", "verdicts=last-week.txt", "--set", "effort=high")
 	out := filepath.Join(dir, "report")
-	report := exec.Command("cuaplan", "report", run("tonight", "scenario.yaml"), "--baseline", before, "--out", out)
-	if output, err := report.CombinedOutput(); err != nil {
-		t.Fatalf("%s%v", output, err)
-	}
+	cuaplan(t, "report", run("tonight", "scenario.yaml"), "--baseline", before, "--out", out)
 	return out
 }
 
@@ -87,6 +83,8 @@ func slicesChooseTasks(page *tab) {
 	page.wantText(".slices", "Pass rate by domain", "(none)", "calc", "gimp", "os")
 	page.want(`[...document.querySelectorAll("[value=calc] + div circle")].map(c => c.getAttribute("cx")).join()`,
 		"100.00%,50.00%,75.00%")
+	page.wantText(`[value=calc] + div .plot:nth-child(2)`, "50.0%", "score 0.950")
+	page.wantText(`[value=os] + div .name span`, "0 of 1 task")
 	page.want(`document.querySelectorAll(".slices .verdict").length`, "0")
 	page.click(`.slice [value=gimp]`)
 	page.want(visibleTasks, "crop,zoom")
@@ -138,7 +136,8 @@ func search(page *tab) {
 // cutOff lists the names and squares of the grid that are not wholly in the window, or in their cell.
 const cutOff = `[...document.querySelectorAll(".tasks thead th, .tasks tbody b, .tasks .mark")].filter(node => {
 	const box = node.getBoundingClientRect(), cell = node.closest("th, td").getBoundingClientRect();
-	return box.left < 0 || box.right > Math.min(innerWidth, cell.right + 1) || node.scrollWidth > node.clientWidth + 1;
+	const isClipped = node.textContent && node.scrollWidth > node.clientWidth + 1;
+	return box.left < 0 || box.right > Math.min(innerWidth, cell.right + 1) || isClipped;
 }).map(node => node.outerHTML).join()`
 
 func narrowWindows(page *tab) {
@@ -148,4 +147,11 @@ func narrowWindows(page *tab) {
 		page.want(`document.documentElement.scrollWidth <= innerWidth`, "true")
 		page.want(cutOff, "")
 	}
+}
+
+// wantNote wants the first note that holds the key to hold each of the texts.
+func (p *tab) wantNote(key string, texts ...string) {
+	p.t.Helper()
+	const note = `[...document.querySelectorAll(".notes li")].find(note => note.textContent.includes(%q))?.textContent`
+	p.await(fmt.Sprintf(note, key), texts, strings.Contains)
 }

@@ -41,6 +41,8 @@ func overview(page *tab) {
 	page.want(`[...document.querySelectorAll(".plot circle")].map(c => c.getAttribute("cx")).join()`, "50.00%,20.00%,37.50%")
 	page.want(`new Set([...document.querySelectorAll(".tasks .mark")].map(m => getComputedStyle(m, "::before").content)).size`, "3")
 	page.want(`document.querySelectorAll("img, script[src]").length`, "0")
+	// html/template puts this word where it refuses a value.
+	page.want(`/zgotmplz/i.test(document.body.innerHTML)`, "false")
 	// The arms' names stay under the banner when the grid has scrolled past them.
 	page.do(chromedp.EmulateViewport(1400, 200))
 	page.evaluate(`document.querySelector(".tasks tbody tr:nth-child(2)").scrollIntoView()`)
