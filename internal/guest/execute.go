@@ -47,7 +47,7 @@ func (c *Client) execute(ctx context.Context, argv []string) (executed, error) {
 	if err != nil {
 		return executed{}, errors.New("a guest command must be UTF-8 text")
 	}
-	data, err := c.call(ctx, http.MethodPost, "/execute", http.Header{"Content-Type": {"application/json"}}, request)
+	data, err := c.post(ctx, request)
 	if err != nil {
 		return executed{}, err
 	}
@@ -62,6 +62,29 @@ func (c *Client) execute(ctx context.Context, argv []string) (executed, error) {
 			-*answer.ReturnCode, LastWords(answer.Error))
 	}
 	return answer, nil
+}
+
+// post sends a command. With Occupy, the call outlives ctx, because only its answer says that the command has ended.
+func (c *Client) post(ctx context.Context, request []byte) ([]byte, error) {
+	const path = "/execute"
+	header := http.Header{"Content-Type": {"application/json"}}
+	if c.Occupy == nil || ctx.Err() != nil {
+		return c.call(ctx, http.MethodPost, path, header, request)
+	}
+	var data []byte
+	ended, answered := c.Occupy(), make(chan error, 1)
+	go func() {
+		var err error
+		data, err = c.call(context.WithoutCancel(ctx), http.MethodPost, path, header, request)
+		ended()
+		answered <- err
+	}()
+	select {
+	case err := <-answered:
+		return data, err
+	case <-ctx.Done():
+		return nil, noAnswer{unanswered(ctx, path, nil)}
+	}
 }
 
 // LastWords is the end of what a failed command wrote to stderr, which is where the cause is, to put after its exit status.

@@ -39,6 +39,10 @@ var httpClient = &http.Client{
 
 // Client talks to one guest server, one call at a time: overlapping screenshots come back corrupt.
 type Client struct {
+	// Occupy, if set, is called before each command, and what it gives when the guest is done with that command.
+	// That can be after the caller has given up, since a guest cannot be told to stop.
+	Occupy func() (ended func())
+
 	baseURL string
 	busy    chan struct{}
 

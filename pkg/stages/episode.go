@@ -111,7 +111,7 @@ func checkFirstCall(review *plan.Review, in episodeIn) {
 
 // requireReady keeps an episode off a desktop that is not as its task begins, where it could pass by doing nothing.
 func (in episodeIn) requireReady(ctx context.Context, call *plan.Call) error {
-	switch result, err := runOnGuest(ctx, call, in.Slot, in.ReadyIf); {
+	switch result, err := guestOf(call, in.Slot).Run(ctx, in.ReadyIf); {
 	case errors.Is(err, guest.ErrNotSimulated):
 		call.Progress("leaves out ready_if, which the simulated desktop cannot run")
 		return nil
@@ -139,7 +139,7 @@ func runEpisode(ctx context.Context, call *plan.Call, in episodeIn) (episodeOut,
 	in.Instruction = cmp.Or(in.Instruction, "(The instruction comes from a stage that this dry run left out.)")
 	setup.Instruction, setup.Slot, setup.Origin = in.Instruction, string(in.Slot), call.Origin
 	setup.MaxCostUSD, setup.PreflightSHA256 = in.MaxCostUSD, record.Digest(in.Preflight.data)
-	desktop := guest.New(call.World.Slot(string(in.Slot)))
+	desktop := guestOf(call, in.Slot)
 	if in.Contract.Contract.Rules().AvoidsLeak {
 		desktop.AvoidLeak()
 	}

@@ -68,7 +68,7 @@ func (in invocation) execute(
 }
 
 func (in invocation) executeOnGuest(ctx context.Context, call *plan.Call, slot plan.Address) (host.Result, error) {
-	result, err := runOnGuest(ctx, call, slot, in.Guest)
+	result, err := guestOf(call, slot).Run(ctx, in.Guest)
 	switch {
 	case errors.Is(err, guest.ErrNotSimulated):
 		return host.Result{},

@@ -84,6 +84,36 @@ func TestACommandPastItsTimeoutCannotReachTheNextJob(t *testing.T) {
 	r.cuaplan(0, r.runArgs("run", "--set", "max_errors=9")...)
 }
 
+func TestAnActionThatWasGivenUpEndsBeforeTheReset(t *testing.T) {
+	r := newRig(t, renames)
+	var running atomic.Bool
+	interrupted := make(chan struct{})
+	r.addSlots(1, func(_ http.ResponseWriter, request *http.Request) bool {
+		body, _ := io.ReadAll(request.Body)
+		request.Body = io.NopCloser(bytes.NewReader(body))
+		if running.Load() {
+			t.Errorf("%s came while the action was still running", body)
+		} else if bytes.Contains(body, []byte("click(")) {
+			running.Store(true)
+			r.write("acting", "")
+			<-interrupted
+			time.Sleep(time.Second)
+			running.Store(false)
+		}
+		return false
+	})
+	command := r.command("cuaplan", r.runArgs("run")...)
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = command.Process.Kill() })
+	r.await("acting")
+	_ = command.Process.Signal(os.Interrupt)
+	close(interrupted)
+	_ = command.Wait()
+	r.await("run/trial/1/1/reset/stdout.txt")
+}
+
 func TestANewRunWaitsForTheCommandThatAnotherLeft(t *testing.T) {
 	r := newRig(t, `faults: [{kind: hang, at: command, times: 1}]`)
 	r.slots = []string{r.server.URL + "/desktops/1"}
