@@ -26,8 +26,8 @@ type locks struct {
 // readerLockTime outlasts the moment for which runs.Open takes a folder's lock, to learn whether its run is going.
 const readerLockTime = 200 * time.Millisecond
 
-// take locks path, and tries for as long as patience if another process has it.
-func (l *locks) take(path, what string, patience time.Duration) error {
+// take locks path, and keeps trying for that long if another process has it.
+func (l *locks) take(path, what string, wait time.Duration) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.held[path] != nil {
@@ -40,7 +40,7 @@ func (l *locks) take(path, what string, patience time.Duration) error {
 	}
 	lock := flock.New(path, flock.SetFlag(flags), flock.SetPermissions(0o644))
 	taken, err := lock.TryLock()
-	for end := time.Now().Add(patience); err == nil && !taken && time.Now().Before(end); taken, err = lock.TryLock() {
+	for end := time.Now().Add(wait); err == nil && !taken && time.Now().Before(end); taken, err = lock.TryLock() {
 		time.Sleep(10 * time.Millisecond)
 	}
 	if err != nil {

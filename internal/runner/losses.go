@@ -72,7 +72,7 @@ func (g *groupRun) settle(on *slotRun, j *queuedJob, attempt runs.Attempt, dirt 
 	if on.dirty || l.mayBeTheSlots() && (wasAside || on.strikes >= maxStrikes) {
 		g.setAside(on, cmp.Or(l.fault, dirt))
 	}
-	// A job that was sent to try what was known to be failing loses nothing by it.
+	// A job that only tested a failing slot or endpoint uses up none of its maxRequeues.
 	slotIsInDoubt := wasAside && (on.pool.wasWell || on.pool.hasJobs())
 	wasTrial := wasProbe && outageLimits[l.trouble] > 0 || slotIsInDoubt && l.mayBeTheSlots()
 	if g.getsAnotherAttempt(j, l, wasTrial) {

@@ -79,7 +79,8 @@ func (r *runner) runAttempt(ctx context.Context, steps []*lang.Step, attempt *se
 }
 
 // reset makes a slot fit for a job, or sets it aside. A dirty slot gets the resets of the attempt that left it so,
-// which have that job's outputs. Any other gets the group's resets alone, with the values of the lender.
+// which have that job's outputs. Any other gets the group's resets alone, with the matrix values of a waiting job,
+// the lender.
 func (g *groupRun) reset(ctx context.Context, on *slotRun, lender *queuedJob) {
 	if g.dirtOn(on.Name) != "" {
 		triedAgain := g.cleanUpSlot(ctx, on)

@@ -17,7 +17,7 @@ const (
 	// maxSlotTries, with waits that double, outlasts a night.
 	maxSlotTries = 16
 	// A group that has no slot left waits this long for one. Slots that never worked are most likely not started.
-	patienceWithSlots, patienceWithNewSlots = 15 * time.Minute, 15 * time.Second
+	longestSlotWait, longestNewSlotWait = 15 * time.Minute, 15 * time.Second
 )
 
 // slotRun is a slot while its group runs. groupRun.mu guards it.
@@ -42,7 +42,7 @@ type health struct {
 	// firstFault is where its trouble began.
 	firstFault string
 	backoff    backoff
-	// failingFor is how long it had been failing when it last did.
+	// failingFor is the time from when it was first set aside to its latest failure.
 	failingFor time.Duration
 }
 
@@ -76,11 +76,11 @@ func (s *slotRun) doubts(j *queuedJob) int {
 
 // isHopeless says that every slot has been failing for too long to wait for.
 func (p *pool) isHopeless() bool {
-	patience := patienceWithNewSlots
+	limit := longestNewSlotWait
 	if p.wasWell {
-		patience = patienceWithSlots
+		limit = longestSlotWait
 	}
-	return !slices.ContainsFunc(p.slots, func(s *slotRun) bool { return s.failingFor < patience })
+	return !slices.ContainsFunc(p.slots, func(s *slotRun) bool { return s.failingFor < limit })
 }
 
 func (g *groupRun) setAside(on *slotRun, fault string) {
@@ -101,7 +101,7 @@ func (g *groupRun) setAside(on *slotRun, fault string) {
 }
 
 // retire sets the slot aside for the rest of the run.
-func (s *slotRun) retire() { s.resting, s.failingFor = true, patienceWithSlots }
+func (s *slotRun) retire() { s.resting, s.failingFor = true, longestSlotWait }
 
 // worked takes note that a slot and a task have shown that they are sound.
 func (g *groupRun) worked(on *slotRun, j *queuedJob) {
