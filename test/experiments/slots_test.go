@@ -20,8 +20,8 @@ import (
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
-func (r *rig) runArgs(out string, more ...string) []string {
-	return append([]string{"run", "plan.yaml", "--out", out, "--set", "slots=" + r.slotList(), "--set", "tasks=2"}, more...)
+func (r *rig) runArgs(more ...string) []string {
+	return append([]string{"run", "plan.yaml", "--out", "run", "--set", "slots=" + r.slotList(), "--set", "tasks=2"}, more...)
 }
 
 // await waits for a file of the workspace.
@@ -51,7 +51,7 @@ func TestAModelThatDoesNothingCannotPassOnWhatWasLeft(t *testing.T) {
 		if _, err := guest.New(r.slots[0]).Run(t.Context(), []string{"mkdir", "Desktop/final"}); err != nil {
 			t.Fatal(err)
 		}
-		if output := r.cuaplan(0, r.runArgs("run", args...)...); !strings.Contains(output, "not passed: checker_hook said no") {
+		if output := r.cuaplan(0, r.runArgs(args...)...); !strings.Contains(output, "not passed: checker_hook said no") {
 			t.Errorf("the job's line does not give the verdict:\n%s", output)
 		}
 	}
@@ -81,7 +81,7 @@ func TestACommandPastItsTimeoutCannotReachTheNextJob(t *testing.T) {
 	})
 	r.write("plan.yaml", oldPlan(
 		`      - {uses: command, id: set_up, timeout: 2s, with: {slot: "${{ slot.url }}", guest: [touch, slow]}}`+rigStages))
-	r.cuaplan(0, r.runArgs("run", "--set", "max_errors=9")...)
+	r.cuaplan(0, r.runArgs("--set", "max_errors=9")...)
 }
 
 func TestAnActionThatWasGivenUpEndsBeforeTheReset(t *testing.T) {
@@ -102,7 +102,7 @@ func TestAnActionThatWasGivenUpEndsBeforeTheReset(t *testing.T) {
 		}
 		return false
 	})
-	command := r.command("cuaplan", r.runArgs("run")...)
+	command := r.command("cuaplan", r.runArgs()...)
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -136,7 +136,7 @@ func TestTheFirstInterruptLetsAnEpisodeGetItsVerdictAndTheLockHolds(t *testing.T
 	r := newRig(t, doesNothing)
 	r.addSlots(1, nil)
 	r.write("plan.yaml", oldPlan(slowChecker))
-	command := r.command("cuaplan", r.runArgs("run")...)
+	command := r.command("cuaplan", r.runArgs()...)
 	said, _ := command.StderrPipe()
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
