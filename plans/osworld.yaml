@@ -14,9 +14,11 @@ params:
   have: {type: list, default: [], description: "What the checkout is set up for, of proxy and google_drive."}
   model: {type: string, default: us.anthropic.claude-opus-5-5}
   region: {type: string, default: us-east-1, description: Where Bedrock is called.}
+  effort: {type: string, default: null, description: By default the most that the model has.}
+  max_tokens: {type: int, default: 128000, description: "Thinking counts toward it, and a turn that reaches it scores 0."}
   max_steps: {type: int, default: 100}
   repeat: {type: int, default: 1}
-  budget: {type: float, default: 100, description: "In estimated US dollars. To go on past it, raise it and resume."}
+  budget: {type: float, default: null, description: "In estimated US dollars. Without one, every task runs."}
   sleep: {type: duration, default: 3s, description: The pause after each action.}
   seconds_after_set_up: {type: float, default: 60, description: As in OSWorld's runner.}
   seconds_before_scoring: {type: float, default: 20, description: As in OSWorld's runner.}
@@ -33,10 +35,12 @@ stages:
     with:
       run: ["${{ params.python }}", osworld_adapter.py, check]
       stdin: {<<: *settings, machines: "${{ params.machines }}"}
+      public: true
   - id: left_out
     uses: command
     with:
       run: [printf, "%s\n", "${{ osworld(params.osworld, params.tasks, params.domain, params.have).left_out }}"]
+      public: true
   - uses: caller-identity
   - uses: freeze
     with:
@@ -44,6 +48,8 @@ stages:
       protocol: extended
       model: ${{ params.model }}
       region: ${{ params.region }}
+      effort: ${{ params.effort }}
+      max_tokens: ${{ params.max_tokens }}
       max_steps: ${{ params.max_steps }}
       model_screen: 1280x720
       sleep_after_execution: ${{ params.sleep }}
@@ -65,7 +71,7 @@ stages:
         ? map(params.machines, {{name: #, machine: #}})
         : map(1..params.desktops, {{name: "desktop-" + string(#), machine: ""}}) }}
     attempts: 3
-    max_errors: 30
+    max_errors: ${{ 30 * params.repeat }}
     max_cost_usd: ${{ params.budget }}
     stages:
       - id: set_up
@@ -97,3 +103,4 @@ stages:
         timeout: 15m
         with:
           run: ["${{ params.python }}", osworld_adapter.py, stop, "${{ stage_dir }}", "${{ slot.name }}"]
+          public: true

@@ -40,6 +40,12 @@ LOG_BYTES = 1 << 20
 # Where OSWorld looks for what a task needs, from the top of its checkout.
 PROXY_FILE = "evaluation_examples/settings/proxy/dataimpulse.json"
 GOOGLE_FILE = "evaluation_examples/settings/google/settings.json"
+# To revert or stop a machine, these delete it.
+DELETING_PROVIDERS = ("aws", "aliyun", "volcengine")
+
+
+def one_line(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
 
 
 def import_osworld(checkout: str) -> Foreign:
@@ -48,21 +54,35 @@ def import_osworld(checkout: str) -> Foreign:
     return importlib.import_module("desktop_env.desktop_env")
 
 
+def region_for(provider: str) -> str | None:
+    return os.environ.get("AWS_REGION") if provider == "aws" else None
+
+
 def check(settings: Json) -> None:
-    if settings["provider"] == "remote" and not (settings["machines"] and settings["revert"]):
+    provider = settings["provider"]
+    if provider == "remote" and not (settings["machines"] and settings["revert"]):
         sys.exit("the provider remote needs `machines`, and `revert`: a command that puts one back as it was")
-    if settings["provider"] != "remote" and settings["revert"]:
+    if provider != "remote" and settings["revert"]:
         sys.exit("`revert` goes with the provider remote; any other reverts its own machines")
+    if provider in DELETING_PROVIDERS and settings["machines"]:
+        sys.exit(f"the provider {provider} would delete your `machines`; set `desktops`, and it starts its own")
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            import_osworld(settings["osworld"])
-    except ImportError as error:
+            osworld = import_osworld(settings["osworld"])
+            if provider != "remote":  # This starts no machine, but finds a wrong name or a provider that is not set up.
+                osworld.create_vm_manager_and_provider(provider, region_for(provider))
+    except Exception as error:
         traceback.print_exc()
-        sys.exit(f"{error}; set `python` to the one that has OSWorld's requirements")
+        if isinstance(error, ImportError):
+            sys.exit(f"{error}; set `python` to the one that has OSWorld's requirements")
+        sys.exit(f"OSWorld cannot start with the provider {provider}: {one_line(error)}")
     files = {"proxy": os.environ.get("PROXY_CONFIG_FILE", PROXY_FILE), "google_drive": GOOGLE_FILE}
     for need in settings["have"]:
         if not os.path.exists(files[need]):
             sys.exit(f"`have` lists {need}, but the checkout has no {files[need]}")
+        # OSWorld would set the example's proxy up without an error, and every task behind it would score 0.
+        if b'"your_username"' in Path(files[need]).read_bytes():
+            sys.exit(f"`have` lists {need}, but {files[need]} still has the example's account; put yours there")
 
 
 # The commands' side of the mailbox.
@@ -237,7 +257,7 @@ class Keeper:
             message = work()
         except (Exception, SystemExit) as error:
             traceback.print_exc()
-            message = {"error": " ".join(f"{type(error).__name__}: {error}".split())}
+            message = {"error": one_line(error)}
         post(self.mailbox / name, message)
 
     def start_machine(self) -> None:
@@ -260,7 +280,7 @@ class Keeper:
             self.env = osworld.DesktopEnv.__new__(osworld.DesktopEnv)
             self.env.__init__(
                 provider_name=provider,
-                region=os.environ.get("AWS_REGION") if provider == "aws" else None,
+                region=region_for(provider),
                 path_to_vm=machine or None,
                 cache_dir=str(self.mailbox / "cache"),
                 screen_size=(1920, 1080),
@@ -319,9 +339,11 @@ class Keeper:
             while not (self.run_ended.wait(POLL_SECONDS) or self.signalled.is_set()):
                 if (self.mailbox / "stop").exists():
                     break
-            self.provider_busy.acquire(timeout=BOOT_SECONDS)
+            is_settled = self.provider_busy.acquire(timeout=BOOT_SECONDS)
             if hasattr(self.env, "path_to_vm"):
                 self.close_patiently()
+            if not is_settled:
+                raise TimeoutError("the provider was still starting the machine, and may not know of it yet")
             (self.mailbox / "machine").unlink(missing_ok=True)
             if self.run_ended.is_set():
                 shutil.rmtree(self.mailbox, ignore_errors=True)
@@ -333,9 +355,17 @@ class Keeper:
     def close_patiently(self) -> None:
         for wait in (1, 4):
             with contextlib.suppress(Exception):
-                self.env.close()
+                self.close()
                 return
             time.sleep(wait)
+        self.close()
+
+    def close(self) -> None:
+        # OSWorld's Docker provider would hide a failure to remove its container, and then forget the container.
+        if container := getattr(self.env.provider, "container", None):
+            with contextlib.suppress(importlib.import_module("docker.errors").NotFound):
+                container.remove(force=True, v=True)
+            self.env.provider.container = None
         self.env.close()
 
 

@@ -89,7 +89,7 @@ func (c *Client) post(ctx context.Context, request []byte) ([]byte, error) {
 
 // LastWords is the end of what a failed command wrote to stderr, which is where the cause is, to put after its exit status.
 func LastWords(stderr string) string {
-	if line := lastLine(stderr); line != "" {
+	if line := LastLine(stderr); line != "" {
 		return " " + plain.Private(plain.Short(line, 200))
 	}
 	return ""

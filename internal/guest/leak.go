@@ -34,7 +34,7 @@ func (c *Client) screenshotByProgram(ctx context.Context) []byte {
 	if err != nil || result.ExitCode != 0 {
 		return nil
 	}
-	png, err := base64.StdEncoding.DecodeString(lastLine(result.Stdout))
+	png, err := base64.StdEncoding.DecodeString(LastLine(result.Stdout))
 	if err != nil || len(png) == 0 {
 		return nil
 	}

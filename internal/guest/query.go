@@ -42,7 +42,7 @@ func (c *Client) Keyboard(ctx context.Context) (Keyboard, error) {
 	if _, silent := errors.AsType[noAnswer](err); silent {
 		return "", err
 	}
-	if state := lastLine(result.Stdout); result.ExitCode == 0 && slices.Contains(Keyboards, state) {
+	if state := LastLine(result.Stdout); result.ExitCode == 0 && slices.Contains(Keyboards, state) {
 		return Keyboard(state), nil
 	}
 	return KeyboardUnknown, nil
@@ -55,7 +55,7 @@ func (c *Client) Pointer(ctx context.Context) (action.Point, error) {
 		return action.Point{}, err
 	}
 	var p action.Point
-	if _, err := fmt.Sscanf(lastLine(result.Stdout), "%d %d", &p.X, &p.Y); err != nil || result.ExitCode != 0 {
+	if _, err := fmt.Sscanf(LastLine(result.Stdout), "%d %d", &p.X, &p.Y); err != nil || result.ExitCode != 0 {
 		return action.Point{}, fmt.Errorf("the guest did not say where its pointer is%s; %s",
 			LastWords(result.Stderr), checkPyautogui)
 	}
@@ -63,7 +63,7 @@ func (c *Client) Pointer(ctx context.Context) (action.Point, error) {
 }
 
 // lastLine passes over the warnings that python-xlib prints to stdout.
-func lastLine(output string) string {
+func LastLine(output string) string {
 	output = strings.TrimSpace(output)
 	return output[strings.LastIndexByte(output, '\n')+1:]
 }

@@ -20,7 +20,7 @@ type param struct {
 	value any
 	// pinned says that the param bears on what the stages do, and so on the fingerprint.
 	pinned atomic.Bool
-	// mayBeNil says that the default is null, as a recipe's may be.
+	// mayBeNil says that the default is null.
 	hasDefault, mayBeNil bool
 	// given is set for a recipe's param that is under `with`. It comes before value.
 	given *givenValue
@@ -125,7 +125,7 @@ func (c *compiler) declaredParam(entry source.Entry, r *recipe) *param {
 	case p.typ == nil || fallback == nil:
 	case formula.HasExpression(fallback.Text):
 		c.report(fallback.Pos, "a default cannot hold an expression; put the expression where the param is used")
-	case fallback.IsNull() && r != nil:
+	case fallback.IsNull():
 		p.mayBeNil = true
 	default:
 		for _, item := range fallback.Items {

@@ -18,7 +18,7 @@ import (
 	"github.com/cuaplan/cuaplan/internal/runs"
 )
 
-// OSWorldNotesFile names the jobs that have no result, and the tasks that the plan left out.
+// OSWorldNotesFile names the jobs that have no result or a second try's, and the tasks that the plan left out.
 const OSWorldNotesFile = "no_result.txt"
 
 // OSWorldExport is what ExportOSWorld wrote.
@@ -49,7 +49,7 @@ func ExportOSWorld(
 		return export, err
 	}
 	repeated := slices.ContainsFunc(jobs, func(job *Job) bool { return job.Repeat > 1 })
-	rewards := map[string]float64{}
+	rewards, firstTries := map[string]float64{}, 0.0
 	for _, job := range jobs {
 		if job.Outcome == runs.NotMeasured {
 			export.Notes = append(export.Notes, plain.Line(job.Key+" has no result: "+job.Reason))
@@ -66,10 +66,19 @@ func ExportOSWorld(
 		if _, taken := rewards[name]; taken {
 			return export, wrongCall("two jobs would both be %s; export a run whose matrix has only tasks", name)
 		}
-		rewards[name], export.Model = result.reward, result.model
+		if rewards[name], export.Model = *job.Score, result.model; job.SecondTry {
+			export.Notes = append(export.Notes, plain.Line(job.Key+" has the result of a second try"))
+		} else {
+			firstTries += *job.Score
+		}
 	}
 	if len(rewards) == 0 {
 		return export, fmt.Errorf("no job has a result, so nothing was written; %s", export.Notes[0])
+	}
+	if len(export.Notes) > 0 {
+		export.Notes = append(export.Notes, fmt.Sprintf("The model may have caused these losses, so the mean of the "+
+			"results can be too high. With 0 for each job above, the mean reward is %s.",
+			thousandths(firstTries/float64(len(jobs)))))
 	}
 	leftOut, err := leftOutLines(shards[0].run)
 	if err != nil {
@@ -93,25 +102,17 @@ func osworldJobs(shards []Shard) ([]*Job, error) {
 	return groups[0].jobs, nil
 }
 
-type osworldResult struct {
-	model, domain, id string
-	reward            float64
-}
+type osworldResult struct{ model, domain, id string }
 
 var errNotOSWorld = CallError{errors.New("it is not a job of plans/osworld.yaml, " +
 	"which has a `task` with a `domain`, and one episode")}
 
-// osworldResultOf reads a measured job. One that ended before its checker, as after a refusal, has a reward of 0.
+// osworldResultOf names the folders of a measured job's result.
 func osworldResultOf(job *Job, fields lang.MatrixFields) (result osworldResult, err error) {
 	run, attempt := job.shard.run, job.attempts[len(job.attempts)-1]
 	for _, label := range job.values {
 		if label.Key == "task" {
 			result.id, result.domain = label.Name, fields[job.Group][lang.Label(label)]["domain"]
-		}
-	}
-	for _, stage := range attempt.Stages {
-		if stage.GaveVerdict() {
-			result.reward = stage.Checker.Score
 		}
 	}
 	episodes := attempt.Episodes()

@@ -37,6 +37,11 @@ func (g *groupRun) result(ctx context.Context) runlog.Result {
 	for _, fault := range slices.Compact(faults) {
 		result.Message = strings.TrimSuffix(result.Message+"\n"+fault, "\n")
 	}
+	for _, name := range dirty { // what a reset could not do, such as stop a machine, is left to the user
+		if dirt := g.dirtOn(name); !slices.Contains(faults, dirt) {
+			result.Message += "\nleft dirty: " + dirt
+		}
+	}
 	if dropped := g.droppedSlots(); len(dropped) > 0 {
 		result.Message += "\nnot reset, and no longer among this run's slots: " + plain.List(dropped)
 	}

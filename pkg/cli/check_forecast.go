@@ -9,7 +9,20 @@ import (
 
 	"github.com/cuaplan/cuaplan/internal/forecast"
 	"github.com/cuaplan/cuaplan/internal/plain"
+	"github.com/cuaplan/cuaplan/pkg/plan"
 )
+
+// likelyAtStart is the forecast for a run that is about to pay for all of a plan's jobs, and nothing for any other.
+func likelyAtStart(p *plan.Plan, o plan.Options) string {
+	if o.Mode != plan.Real || p.Forecast.Jobs == 0 || o.Resume || o.Only != "" || o.Shard.Count > 1 {
+		return ""
+	}
+	var text strings.Builder
+	if likely := forecast.Of(p.Batches(), forecast.Defaults()); likely != nil {
+		printLikely(&text, likely)
+	}
+	return text.String()
+}
 
 // printLikely prints the forecast under the line that gives the ceiling.
 func printLikely(w io.Writer, f *forecast.Forecast) {
@@ -85,7 +98,7 @@ func describeAssumptions(f *forecast.Forecast) []string {
 	switch episodes := plain.Count(a.LikeEpisodes, "episode"); {
 	case a.Like == "":
 		return append(lines,
-			"These are guesses, and high effort writes far more; --like RUN_DIR takes them from a run.")
+			"These are guesses, and high effort writes far more; check --like RUN_DIR takes them from a run.")
 	case a.LikeIsMock:
 		return append(lines,
 			fmt.Sprintf("These come from %s of %s, a MOCK run: they are not Claude's.", episodes, a.Like))

@@ -65,7 +65,8 @@ func (d *display) print(w io.Writer, format string, args ...any) {
 		if banner := banners[d.options.Mode]; banner != "" {
 			d.out.write(d.results, banner+"\n")
 		}
-		d.out.write(d.results, fmt.Sprintf("%s: %s\n\n", plain.Line(d.plan.Name), describeForecast(d.plan.Forecast)))
+		d.out.write(d.results, fmt.Sprintf("%s: %s\n%s\n",
+			plain.Line(d.plan.Name), describeForecast(d.plan.Forecast), likelyAtStart(d.plan, d.options)))
 	}
 	if d.panel != "" {
 		d.out.write(d.stderr, erasePanel)

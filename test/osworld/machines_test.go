@@ -2,6 +2,7 @@ package osworld
 
 import (
 	"bufio"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,16 +55,19 @@ func testEndingAt(t *testing.T, signal os.Signal, moment string) {
 	r.requireRewards(map[string]string{"os/slow": "1"})
 }
 
-func TestAMachineThatCannotBeStoppedIsNamed(t *testing.T) {
-	r := newRig(t, tasks{"os/one": claimed})
+func TestEveryMachineThatCannotBeStoppedIsNamed(t *testing.T) {
+	// Each job's own error comes first, and must not hide the machine.
+	const raises = `"instruction": "claim", "evaluator": {"command": "echo words"}`
+	r := newRig(t, tasks{"os/one": raises, "os/two": raises})
 	r.needDesktop()
 	r.write("checkout/cannot-stop", "")
-	r.cuaplan(1, r.runArgs()...)
-	if len(r.machinesUp()) != 1 {
+	r.edit("plans/osworld.yaml", "attempts: 3", "attempts: 1")
+	printed := r.cuaplan(1, r.runArgs("--set", "desktops=2")...)
+	if len(r.machinesUp()) != 2 {
 		t.Fatalf("the machines are %v", r.machinesUp())
 	}
 	for address := range r.machinesUp() {
-		r.requireIn(r.read("run/trial/one/1/stop/stderr.txt"), "stop it yourself: image at "+address)
+		r.requireIn(printed, "stop it yourself: image at "+address)
 	}
 	// The slot stays dirty, or each further job would leave a machine too.
 	stop := func() error {
@@ -72,11 +76,23 @@ func TestAMachineThatCannotBeStoppedIsNamed(t *testing.T) {
 		return command.Run()
 	}
 	marks, _ := filepath.Glob(r.path("cuaplan-osworld-*/*/machine"))
-	if stop() == nil || len(marks) != 1 {
+	if stop() == nil || len(marks) != 2 {
 		t.Fatalf("a second reset passed, or the marks are %v", marks)
 	}
-	r.must(os.Remove(marks[0]))
+	r.must(errors.Join(os.Remove(marks[0]), os.Remove(marks[1])))
 	r.must(stop())
+}
+
+func TestAMachineThatNeverFinishesStartingIsNamed(t *testing.T) {
+	r := newRig(t, tasks{"os/one": claimed})
+	r.needDesktop()
+	r.write("checkout/slow-boot", "")
+	r.edit("plans/osworld_adapter.py", "BOOT_SECONDS = 480", "BOOT_SECONDS = 0")
+	run, output := r.start(r.runArgs()...)
+	r.eventually("a machine is up", func() bool { return len(r.machinesUp()) == 1 })
+	r.must(run.Process.Signal(os.Interrupt))
+	_ = run.Wait()
+	r.requireIn(output.String(), "stop it yourself: a new one of the provider docker")
 }
 
 func TestADesktopThatIsAlreadyUp(t *testing.T) {
@@ -97,8 +113,7 @@ func TestADesktopThatIsAlreadyUp(t *testing.T) {
 	address := strings.TrimPrefix(strings.TrimSpace(line), "http://")
 
 	remote := r.runArgs("--set", "provider=remote", "--set", "machines=['"+address+"']")
-	r.cuaplan(1, append(remote, "--out", "refused")...)
-	r.requireIn(r.read("refused/checkout/stderr.txt"), "needs `machines`, and `revert`")
+	r.requireIn(r.cuaplan(1, append(remote, "--out", "refused")...), "needs `machines`, and `revert`")
 	r.write("plans/revert", "#!/bin/sh\nrm ../home/mark\necho $1 >>../reverted\n")
 	r.cuaplan(0, append(remote, "--set", "revert=[./revert]")...)
 	r.requireRewards(map[string]string{"os/first": "1", "os/second": "1"})

@@ -1,6 +1,12 @@
 package osworld
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/cuaplan/cuaplan/internal/mock/mocktest"
+)
 
 func TestThePlanChoosesItsTasks(t *testing.T) {
 	r := newRig(t, tasks{
@@ -48,12 +54,46 @@ func TestOnlyARunOfThePlanIsExported(t *testing.T) {
 func TestACheckoutThatCannotRunCostsNothing(t *testing.T) {
 	r := newRig(t, tasks{"os/a": claimed})
 	r.needDesktop()
-	r.cuaplan(1, r.runArgs("--set", "have=[google_drive]", "--out", "first")...)
-	r.requireIn(r.read("first/checkout/stderr.txt"), "has no evaluation_examples")
-	r.write("checkout/desktop_env/desktop_env.py", "import not_installed")
-	r.cuaplan(1, r.runArgs()...)
-	r.requireIn(r.read("run/checkout/stderr.txt"), "No module named 'not_installed'; set `python`")
-	if r.read("run/preflight/preflight.json") != "" {
-		t.Error("the preflight ran")
+	r.write("checkout/evaluation_examples/settings/proxy/dataimpulse.json", `[{"username": "your_username"}]`)
+	refuses := func(want string, more ...string) {
+		r.requireIn(r.cuaplan(1, r.runArgs(more...)...), want)
+		if r.read("run/preflight/preflight.json") != "" {
+			t.Error("the preflight ran")
+		}
+		r.must(os.RemoveAll(r.path("run")))
 	}
+	refuses("has no evaluation_examples", "--set", "have=[google_drive]")
+	refuses("still has the example's account", "--set", "have=[proxy]")
+	refuses("cannot start with the provider dokcer", "--set", "provider=dokcer")
+	refuses("would delete your `machines`", "--set", "provider=aws", "--set", "machines=[i-1]")
+	r.write("checkout/desktop_env/desktop_env.py", "import not_installed")
+	refuses("No module named 'not_installed'; set `python`")
+}
+
+func TestTheDefaultsCutNothingShortAndTheCostComesFirst(t *testing.T) {
+	r := newRig(t, tasks{"os/a": claimed})
+	params := []string{"plans/osworld.yaml", "--set", "osworld=checkout", "--set", "python=false", "--set", "repeat=369"}
+	if printed := r.cuaplan(0, append([]string{"check"}, params...)...); strings.Contains(printed, "cap") {
+		t.Errorf("a budget would end the run:\n%s", printed)
+	}
+	r.requireIn(r.cuaplan(0, append([]string{"check", "--set", "budget=100"}, params...)...), "only the budget's cap")
+
+	// This run is no mock run, and its first stage stops it.
+	r.env = []string{
+		"AWS_ENDPOINT_URL=" + mocktest.Start(t, "").URL, "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_ACCESS_KEY_ID=made-up", "AWS_SECRET_ACCESS_KEY=made-up",
+	}
+	beforeStages, _, _ := strings.Cut(r.cuaplan(1, append([]string{"run"}, params...)...), " checkout ")
+	r.requireIn(beforeStages, "Forecast, if episodes take", "100 steps, all of max_steps")
+}
+
+func TestTheModelHasRoomToThinkAndTheBudgetMayChange(t *testing.T) {
+	r := newRig(t, tasks{"os/a": claimed})
+	r.write("long.yaml", "turns: [{text: Done., output_tokens: 100000}]")
+	run := []string{
+		"run", "plans/osworld.yaml", "--dry-run", "--scenario", "long.yaml", "--set", "osworld=checkout", "--out", "run",
+	}
+	r.requireIn(r.cuaplan(0, run...), "effort max", "done_claimed")
+	r.cuaplan(0, append(run, "--resume", "--rerun-unmeasured", "--set", "budget=50")...)
+	r.cuaplan(0, "verify", "run")
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -36,6 +37,8 @@ type tasks map[string]string
 type rig struct {
 	*testing.T
 	dir, python string
+	// env is added to cuaplan's.
+	env []string
 }
 
 func absolute(path string) string {
@@ -45,14 +48,14 @@ func absolute(path string) string {
 
 func newRig(t *testing.T, all tasks) *rig {
 	t.Parallel()
-	r := &rig{t, t.TempDir(), cmp.Or(os.Getenv("PYTHON"), absolute("../../.tools/python/bin/python"))}
+	r := &rig{t, t.TempDir(), cmp.Or(os.Getenv("PYTHON"), absolute("../../.tools/python/bin/python")), nil}
 	r.cuaplan(0, "init")
 	r.must(os.CopyFS(r.path("checkout"), os.DirFS("testdata")))
 	list := map[string][]string{}
-	for name, fields := range all {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
 		domain, id, _ := strings.Cut(name, "/")
 		list[domain] = append(list[domain], id)
-		r.write("checkout/evaluation_examples/examples/"+name+".json", `{"id": "`+id+`", `+fields+`}`)
+		r.write("checkout/evaluation_examples/examples/"+name+".json", `{"id": "`+id+`", `+all[name]+`}`)
 	}
 	listed, err := json.Marshal(list)
 	r.must(err)
@@ -90,6 +93,11 @@ func (r *rig) write(name, text string) {
 	r.must(os.WriteFile(r.path(name), []byte(text), 0o755))
 }
 
+func (r *rig) edit(name, old, replacement string) {
+	r.requireIn(r.read(name), old)
+	r.write(name, strings.Replace(r.read(name), old, replacement, 1))
+}
+
 // read gives nothing for a file that is not there.
 func (r *rig) read(name string) string {
 	data, _ := os.ReadFile(r.path(name))
@@ -102,6 +110,7 @@ func (r *rig) start(args ...string) (*exec.Cmd, *strings.Builder) {
 	command, output := exec.CommandContext(r.Context(), self, args...), &strings.Builder{}
 	command.Args[0], command.Dir, command.Stdout, command.Stderr = "cuaplan", r.dir, output, output
 	command.Env = append(os.Environ(), "TEST_DESKTOP="+absolute("../desktop/desktop.sh"), "TMPDIR="+r.dir)
+	command.Env = append(command.Env, r.env...)
 	r.must(command.Start())
 	return command, output
 }

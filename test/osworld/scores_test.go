@@ -30,7 +30,7 @@ func TestRewardsAreOSWorlds(t *testing.T) {
 	})
 	r.needDesktop()
 	// The refusal fails its job, and so the run.
-	r.cuaplan(1, r.runArgs("--set", "desktops=2")...)
+	r.requireIn(r.cuaplan(1, r.runArgs("--set", "desktops=2")...), "Left out: 2 of 10 tasks, for lack of a proxy")
 	r.requireNothingLeft()
 	printed := r.requireRewards(map[string]string{
 		"os/solved": "1", "os/unsolved": "0", "os/abandoned": "0", "os/refused": "0",
@@ -59,8 +59,8 @@ func TestWhatBreaksIsNotMeasured(t *testing.T) {
 		"os/nan":         `"instruction": "claim", "evaluator": {"command": "echo nan"}`,
 	})
 	r.needDesktop()
-	r.write("plans/osworld.yaml", strings.Replace(r.read("plans/osworld.yaml"), "attempts: 3", "attempts: 1", 1))
-	r.cuaplan(1, r.runArgs("--set", "desktops=3")...)
+	r.edit("plans/osworld.yaml", "attempts: 3", "attempts: 1")
+	r.requireIn(r.cuaplan(1, r.runArgs("--set", "desktops=3")...), `grep '"detail"' run/run.json`)
 	r.requireNothingLeft()
 	printed := r.requireRewards(map[string]string{"os/fine": "1"})
 	for job, cause := range map[string]string{
@@ -69,9 +69,28 @@ func TestWhatBreaksIsNotMeasured(t *testing.T) {
 		"raises": "could not convert", "nan": "the reward is nan",
 	} {
 		r.requireIn(printed, job+" has no result")
+		r.requireIn(r.read("run/run.json"), cause)
 		attempt := "run/trial/" + job + "/1/"
 		r.requireIn(r.read(attempt+"set_up/stderr.txt")+r.read(attempt+"score/stderr.txt"), cause)
 	}
+}
+
+// An evaluator may raise at what the model left, so a loss may stand for a 0.
+func TestAnEvaluatorThatRaisesCannotLiftTheWorstCase(t *testing.T) {
+	r := newRig(t, tasks{
+		"os/fine":   `"instruction": "claim", "evaluator": {"command": "echo 0.5"}`,
+		"os/always": `"instruction": "claim", "evaluator": {"command": "echo words"}`,
+		"os/once":   `"instruction": "claim", "evaluator": {"command": "mkdir MARK && echo words || echo 1"}`,
+	})
+	r.needDesktop()
+	r.edit("checkout/evaluation_examples/examples/os/once.json", "MARK", r.path("mark"))
+	r.edit("plans/osworld.yaml", "attempts: 3", "attempts: 2")
+	r.cuaplan(1, r.runArgs()...)
+	r.requireRewards(map[string]string{"os/fine": "0.5", "os/once": "1"})
+	r.requireIn(r.read("results/no_result.txt"),
+		"always has no result", "once has the result of a second try", "the mean reward is 0.167")
+	r.requireIn(r.cuaplan(0, "report", "run", "--out", "report"),
+		" 0.0% to 66.7% ", "worst to best 0.167 to 0.833", "a second try at 1 job", "1 job of trial not measured")
 }
 
 func TestRepeatsAndShardsAreExported(t *testing.T) {

@@ -60,6 +60,9 @@ func (f *Files) osworld(args ...any) (any, error) {
 		}
 	}
 	heading := fmt.Sprintf("Left out: %d of %s", len(leftOut), plain.Count(len(tasks)+len(leftOut), "task"))
+	if len(leftOut) > 0 {
+		heading += ", for lack of a proxy or Google Drive"
+	}
 	if len(tasks) == 0 && len(leftOut) > 0 {
 		return nil, fmt.Errorf("every listed task is left out; the first is because %s", leftOut[0])
 	}

@@ -3,6 +3,7 @@
 The checkout's file `ledger` gets a line for each machine that starts or stops, and for each evaluation.
 """
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import time
 from pathlib import Path
 
 import requests
+from docker import Container
 
 
 def note(line: str) -> None:
@@ -48,8 +50,24 @@ class Provider:
             note(f"stop {self.address}")
 
 
-def create_vm_manager_and_provider(*_: object) -> tuple[None, Provider]:
-    return None, Provider()
+class DockerProvider(Provider):
+    """Hides a failure to stop, and then forgets its container."""
+
+    container = None
+
+    def start_emulator(self, *_: object) -> None:
+        super().start_emulator()
+        self.container = Container(super().stop_emulator)
+
+    def stop_emulator(self, *_: object) -> None:
+        if self.container:
+            with contextlib.suppress(Exception):
+                self.container.remove()
+            self.container = None
+
+
+def create_vm_manager_and_provider(name: str, *_: object) -> tuple[None, Provider]:
+    return None, {"docker": DockerProvider, "vmware": Provider}[name]()
 
 
 class SetupController:

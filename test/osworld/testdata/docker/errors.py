@@ -1,0 +1,2 @@
+class NotFound(Exception):
+    """The container is gone."""
