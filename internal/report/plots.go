@@ -74,13 +74,19 @@ func (a Arm) plot(u unit, value *float64, interval, cases stats.Interval) plot {
 // RatePlot draws the pass rate.
 func (a Arm) RatePlot() plot { return a.plot(rates, a.PassRate, a.Rate.Interval, a.Cases()) }
 
-// SlicePlot has no chart of scores beside it, so it gives the mean score in words.
-func (a Arm) SlicePlot() plot {
-	p := a.RatePlot()
-	if a.Score != nil && a.Mean != nil {
-		p.Aside = "mean score " + thousandths(*a.Mean)
+// Plots draws each arm's pass rate. A slice has no chart of scores, so its mean scores are in words.
+func (s Slice) Plots() (plots []plot) {
+	for _, arm := range s.Arms {
+		p := arm.RatePlot()
+		if arm.Unknown() == 0 && arm.Planned == s.Tasks {
+			p.Covers = "" // the slice's own count says it
+		}
+		if arm.Score != nil && arm.Mean != nil {
+			p.Aside = "mean score " + thousandths(*arm.Mean)
+		}
+		plots = append(plots, p)
 	}
-	return p
+	return plots
 }
 
 // ScorePlot draws the mean score.

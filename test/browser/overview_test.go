@@ -84,7 +84,7 @@ func slicesChooseTasks(page *tab) {
 	page.want(`[...document.querySelectorAll("[value=calc] + div circle")].map(c => c.getAttribute("cx")).join()`,
 		"100.00%,50.00%,75.00%")
 	page.wantText(`[value=calc] + div .plot:nth-child(2)`, "50.0%", "score 0.950")
-	page.wantText(`[value=os] + div .name span`, "0 of 1 task")
+	page.wantText(`[value=os] + div .name`, "0 of 1 task")
 	page.want(`document.querySelectorAll(".slices .verdict").length`, "0")
 	page.click(`.slice [value=gimp]`)
 	page.want(visibleTasks, "crop,zoom")
@@ -92,6 +92,12 @@ func slicesChooseTasks(page *tab) {
 	page.want(visibleTasks, "crop,zoom")
 	page.click(`.slice [aria-pressed=true]`)
 	page.want(`document.querySelector(".tasks output").value`, "6")
+}
+
+func TestASliceSaysWhatAnArmLeavesOut(t *testing.T) {
+	page := open(t, startBrowser(t), movedReport(t, "testdata/excluded.yaml"))
+	page.wantText(".slice button", "calc", "2 tasks")
+	page.want(`[...document.querySelectorAll(".slice .name")].map(name => name.innerText).join()`, "vm,oci 1 of 1 task")
 }
 
 func baseline(page *tab) {
