@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/cuaplan/cuaplan/internal/builtin"
@@ -28,8 +29,9 @@ func (a *audit) checkFolders() error {
 	label := record.Digest([]byte(record.TrainingUse + "\n"))
 	var errs []error
 	for _, dir := range a.run.Sums.Dirs() {
-		if !a.hasRecord(dir) && dir != "." && !a.ofEpisode(dir) {
-			continue // a command may keep what it likes in the run's folder
+		ofStage := owned[dir] || a.ofEpisode(dir) && owned[path.Dir(dir)]
+		if !a.hasRecord(dir) && dir != "." && !a.ofEpisode(dir) || !ofStage && isWithin(dir, owned) {
+			continue // a command may keep what it likes in the run's folder, and even copy a record into a stage's
 		}
 		if a.run.Sums.Of(path.Join(dir, record.NoTrainingFile)) != label {
 			errs = append(errs, fmt.Errorf("%s: its %s is missing or changed", dir, record.NoTrainingFile))
@@ -40,6 +42,12 @@ func (a *audit) checkFolders() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// isWithin says that one of the folders holds dir, at any depth.
+func isWithin(dir string, folders map[string]bool) bool {
+	parent := path.Dir(dir)
+	return parent != "." && (folders[parent] || isWithin(parent, folders))
 }
 
 func (a *audit) hasRecord(dir string) bool {
@@ -66,11 +74,16 @@ func (a *audit) read(dir, name string) ([]byte, error) {
 	return data, nil
 }
 
+// screenshotName matches the names that an episode gives its images.
+var screenshotName = regexp.MustCompile(`^\d+\.(png|jpg|sent\.png)$`)
+
 // noOthers finds a file in one of an episode's folders that is not among those which its journal gives.
+// A checker may leave its own beside the screenshots, if it cannot be taken for one.
 func (a *audit) noOthers(dir, folder string, given iter.Seq[string]) error {
 	known := slices.Collect(given)
 	for name := range a.run.Sums.In(path.Join(dir, folder)) {
-		if inner := path.Join(folder, name); !slices.Contains(known, inner) && name != record.NoTrainingFile {
+		allowed := name == record.NoTrainingFile || folder == episode.ScreenshotsDir && !screenshotName.MatchString(name)
+		if inner := path.Join(folder, name); !allowed && !slices.Contains(known, inner) {
 			return fmt.Errorf("%s does not follow from the journal", inner)
 		}
 	}
