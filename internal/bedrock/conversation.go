@@ -9,6 +9,7 @@ import (
 	"hash"
 	"io"
 	"slices"
+	"sync"
 	"strings"
 
 	"github.com/cuaplan/cuaplan/internal/action"
@@ -179,13 +180,16 @@ func (v *Conversation) marks(step int) bool {
 func (v *Conversation) writeImage(image *Image) error {
 	data, err := image.Load()
 	// A multiple of 3 bytes encodes without padding; a piece this small is hashed from the processor's cache.
-	var encoded []byte
+	encoded := encodings.Get().(*[4 << 14]byte)
+	defer encodings.Put(encoded)
 	for piece := range slices.Chunk(data, 3<<14) {
-		encoded = base64.StdEncoding.AppendEncode(encoded[:0], piece)
-		v.write(encoded)
+		v.write(base64.StdEncoding.AppendEncode(encoded[:0], piece))
 	}
 	return err
 }
+
+// encodings spares the collector a buffer for each image.
+var encodings = sync.Pool{New: func() any { return new([4 << 14]byte) }}
 
 func (v *Conversation) write(data []byte) {
 	if v.store != nil && v.failed == nil {

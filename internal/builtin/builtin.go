@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cuaplan/cuaplan/internal/lang"
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
 
@@ -50,7 +51,7 @@ func MayBeTeamCheck(stage string) bool {
 func Fields[Outputs any](outputs *Outputs) iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
 		value := reflect.ValueOf(outputs).Elem()
-		for _, field := range reflect.VisibleFields(value.Type()) {
+		for _, field := range lang.VisibleFields(value.Type()) {
 			name, _, _ := strings.Cut(field.Tag.Get("plan"), ",")
 			if name != "" && !yield(name, value.FieldByIndex(field.Index).Addr().Interface()) {
 				return

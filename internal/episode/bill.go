@@ -56,7 +56,7 @@ func (h *History) Answered(s Send, turn bedrock.Response) Send {
 
 // Sends lists those of every step.
 func (h *History) Sends() []Send {
-	var sends []Send
+	sends := make([]Send, 0, len(h.Steps))
 	for _, step := range h.Steps {
 		sends = append(sends, step.Sends...)
 	}

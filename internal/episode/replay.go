@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/cuaplan/cuaplan/internal/bedrock"
 	"github.com/cuaplan/cuaplan/internal/guest"
@@ -17,6 +18,12 @@ import (
 // with the number of its step. A step has a second request if its first was refused as too large.
 func Replay(dir string, each func(step int, body []byte)) (*History, error) {
 	r := replayer{requests: requests{dir: dir, history: &History{}}, each: each}
+	buffer := imageBuffers.Get().(*[]byte)
+	r.held = *buffer
+	defer func() {
+		*buffer = r.held
+		imageBuffers.Put(buffer)
+	}()
 	if each != nil {
 		r.store = &bedrock.Memory{}
 	}
@@ -35,6 +42,9 @@ func Replay(dir string, each func(step int, body []byte)) (*History, error) {
 	}
 	return r.history, nil
 }
+
+// imageBuffers lets the thousands of episodes of a run be read with a few.
+var imageBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Request gives the very bytes of a step's call, counted from 1.
 func Request(dir string, number int) ([]byte, error) {

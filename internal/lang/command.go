@@ -51,7 +51,7 @@ func (s *Step) Command() WrittenCommand {
 }
 
 func (b *Binding) fillWrittenCommand() {
-	for _, member := range reflect.VisibleFields(b.Value.Type()) {
+	for _, member := range VisibleFields(b.Value.Type()) {
 		if member.Type == writtenCommandType {
 			b.Value.FieldByIndex(member.Index).SetString(string(b.step.Command()))
 		}

@@ -112,7 +112,7 @@ func Entries[T any](path string) iter.Seq2[T, error] {
 			yield(none, fmt.Errorf("cannot read %s: %w", path, err))
 			return
 		}
-		file, err := os.Open(path)
+		file, err := openRegular(path)
 		if err != nil {
 			yield(none, err)
 			return

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,6 +34,11 @@ func requireRegular(path string, limit int64) error {
 		return fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
 	}
 	return nil
+}
+
+// openRegular opens a file to read. O_NONBLOCK means nothing to a regular file, and saves four system calls.
+func openRegular(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 // WithoutPath gives the cause of an error about a file, for a message that names the file itself or must not.

@@ -68,7 +68,7 @@ func CheckSeal(dir string) (string, Sums, error) {
 			if !file.listed {
 				wrong = "is not listed in " + SumsFile
 			}
-			differences = append(differences, fmt.Errorf("%s %s", path.Join(folder, file.name.Value()), wrong))
+			differences = append(differences, fmt.Errorf("%s %s", path.Join(folder, sums.names[file.name]), wrong))
 		}
 	}
 	for _, name := range missing {

@@ -87,7 +87,7 @@ func (b *batch) hash(dir string, buffer []byte) {
 }
 
 func sumFile(path string, buffer []byte) (string, error) {
-	file, err := os.Open(path)
+	file, err := openRegular(path)
 	if err != nil {
 		return "", err
 	}

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unique"
 )
 
 // Sums has the digest of each file in a folder. Paths use slashes.
@@ -16,11 +15,13 @@ import (
 type Sums struct {
 	// byDir has each folder's files in the order of their names.
 	byDir map[string][]sum
+	// names has each file name once. A sum holds no pointer, so the collector passes over it.
+	names []string
 	count int
 }
 
 type sum struct {
-	name   unique.Handle[string]
+	name   uint32
 	digest [sha256.Size]byte
 	// listed says that the SumsFile has the name, and same that it has this digest for it.
 	listed, same bool
@@ -29,8 +30,15 @@ type sum struct {
 // SumsOf hashes the files that a seal of dir covers.
 func SumsOf(dir string) (Sums, error) {
 	sums := Sums{byDir: map[string][]sum{}}
+	places := map[string]uint32{}
 	err := sumFolder(dir, func(file, digest string) {
-		entry := sum{name: unique.Make(path.Base(file))}
+		place, known := places[path.Base(file)]
+		if !known {
+			name := strings.Clone(path.Base(file))
+			place, sums.names = uint32(len(sums.names)), append(sums.names, name)
+			places[name] = place
+		}
+		entry := sum{name: place}
 		_, _ = hex.Decode(entry.digest[:], []byte(digest)) // sumFolder encoded it
 		folder := strings.Clone(path.Dir(file))
 		sums.byDir[folder] = append(sums.byDir[folder], entry)
@@ -44,8 +52,8 @@ func SumsOf(dir string) (Sums, error) {
 
 func (s Sums) find(file string) *sum {
 	files, name := s.byDir[path.Dir(file)], path.Base(file)
-	i, found := slices.BinarySearchFunc(files, name, func(s sum, name string) int {
-		return strings.Compare(s.name.Value(), name)
+	i, found := slices.BinarySearchFunc(files, name, func(other sum, name string) int {
+		return strings.Compare(s.names[other.name], name)
 	})
 	if !found || file != path.Clean(file) {
 		return nil
@@ -71,7 +79,7 @@ func (s Sums) Dirs() []string { return slices.Sorted(maps.Keys(s.byDir)) }
 func (s Sums) In(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, file := range s.byDir[dir] {
-			if !yield(file.name.Value()) {
+			if !yield(s.names[file.name]) {
 				return
 			}
 		}

@@ -22,7 +22,9 @@ import (
 
 // audit is a sealed run whose run.json agrees with the runner's journal.
 type audit struct {
-	run      *runs.Folder
+	run *runs.Folder
+	// ownsRun says that nobody reads the run after the audit.
+	ownsRun  bool
 	stages   lang.Signatures
 	openings []runlog.Opening
 	tracks   []*runlog.Track
@@ -129,12 +131,22 @@ func (a *audit) checkTracks(ctx context.Context) []error {
 		if slices.ContainsFunc(t.Marks, a.ofOpening) && ctx.Err() == nil {
 			workers.Go(func() error {
 				errs[i] = a.checkTrack(ctx, t)
+				a.release(t)
 				return nil
 			})
 		}
 	}
 	_ = workers.Wait()
 	return slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+}
+
+// release lets go of the outputs of an attempt that has been checked, which are a third of a large run's memory.
+func (a *audit) release(t *runlog.Track) {
+	if a.ownsRun && t.Dir != "" && a.ofOpening(t.Marks[len(t.Marks)-1]) {
+		for i := range t.Results {
+			t.Results[i].Outputs, t.Marks[i].Inputs = nil, nil
+		}
+	}
 }
 
 func (a *audit) ofOpening(mark runlog.Mark) bool { return mark.Openings == a.opening }
@@ -173,7 +185,8 @@ func (a *audit) checkRecords(ctx context.Context, result stage) error {
 	case builtin.CheckRowsStage:
 		return a.checkRows(ctx, result)
 	case builtin.ValidateStage:
-		return cmp.Or(a.checkValidationOutputs(result.Result), a.checkBlocked(result), a.checkLeftBundle(ctx, result))
+		a.checkLeftBundle(ctx, result)
+		return cmp.Or(a.checkValidationOutputs(result.Result), a.checkBlocked(result))
 	}
 	if builtin.IsStandardCheck(result.Uses) {
 		return a.checkStandard(ctx, result)

@@ -53,7 +53,7 @@ func (a *audit) checkEpisode(ctx context.Context, played stage) error {
 	}
 	for _, taker := range a.takers[bundle] {
 		if err == nil && taker.Uses == builtin.ValidateStage {
-			err = a.checkValidation(ctx, *taker, history, checkers)
+			err = a.checkValidation(ctx, taker, history, checkers)
 		}
 	}
 	return err

@@ -46,7 +46,7 @@ func (a *audit) checkValidationOutputs(result runlog.Result) error {
 
 // checkValidation validates an episode's bundle again, as it was when the stage saw it.
 func (a *audit) checkValidation(
-	ctx context.Context, result runlog.Result, history *episode.History, checkers []checker,
+	ctx context.Context, result *runlog.Result, history *episode.History, checkers []checker,
 ) error {
 	if !a.run.Has(result.Dir, trace.RecordFile) {
 		return nil
@@ -83,12 +83,11 @@ func (a *audit) checkValidation(
 }
 
 // checkLeftBundle checks the validation of a bundle in the run's folder that is no episode's.
-func (a *audit) checkLeftBundle(ctx context.Context, result stage) error {
+func (a *audit) checkLeftBundle(ctx context.Context, result stage) {
 	dir := result.Handles["bundle"]
-	if filepath.IsLocal(dir) && !a.ofEpisode(dir) && a.checkValidation(ctx, result.Result, nil, nil) != nil {
+	if filepath.IsLocal(dir) && !a.ofEpisode(dir) && a.checkValidation(ctx, &result.Result, nil, nil) != nil {
 		a.believeChanged(result)
 	}
-	return nil
 }
 
 // checkBlocked finds a record that passes over a team's own check.

@@ -42,13 +42,18 @@ func Run(ctx context.Context, dir, keptSeal string, stages lang.Signatures) (Ver
 	if err != nil {
 		return Verification{Seal: run.Seal, Files: run.Sums.Len(), Problems: strings.Split(err.Error(), "\n")}, ctx.Err()
 	}
-	return Folder(ctx, run, stages)
+	a := newAudit(run, stages)
+	a.ownsRun = true
+	return a.verify(ctx)
 }
 
 // Folder is Run for a sealed folder that runs.Open has opened without an error.
 func Folder(ctx context.Context, run *runs.Folder, stages lang.Signatures) (Verification, error) {
-	a := newAudit(run, stages)
-	err := a.replay(ctx)
+	return newAudit(run, stages).verify(ctx)
+}
+
+func (a *audit) verify(ctx context.Context) (Verification, error) {
+	run, err := a.run, a.replay(ctx)
 	found := Verification{
 		Verified: err == nil, Seal: run.Seal, RunStatus: run.Status, Mock: run.Mock, Shard: run.Shard,
 		Files: run.Sums.Len(), Episodes: int(a.episodes.Load()), Requests: int(a.requests.Load()),

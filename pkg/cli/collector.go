@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"os"
-	"path/filepath"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
-	"github.com/cuaplan/cuaplan/internal/runlog"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 )
 
@@ -27,12 +26,14 @@ func collectFor(forecast plan.Forecast) {
 	}
 }
 
-// largeJournal is that of about 2,000 jobs.
-const largeJournal = 8 << 20
-
-// collectForReading suits the collector to a run that is to be read whole. Its results are kept, and all else is garbage.
-func collectForReading(runDir string) {
-	if info, err := os.Stat(filepath.Join(runDir, runlog.JournalFile)); err == nil && info.Size() > largeJournal {
-		debug.SetGCPercent(12)
-	}
+// collectForReading suits the collector to a run that is to be read whole: its results are kept, and all else is
+// garbage. After each collection it makes room for a fixed amount of garbage, or for a share of what was kept if that
+// is more. More room while the results are read would leave them scattered over memory that cannot be given back.
+func collectForReading() {
+	const leastBytes, leastPercent, mostPercent = 20 << 20, 30, 400
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	percent := 100 * leastBytes / max(live[0].Value.Uint64(), 1)
+	debug.SetGCPercent(int(min(max(percent, leastPercent), mostPercent)))
+	runtime.AddCleanup(new(*int), func(struct{}) { collectForReading() }, struct{}{})
 }

@@ -34,7 +34,7 @@ A job that was not measured is never counted as a result.`,
 			return usageError{fmt.Errorf("--format %s says whether the run is worse than another; give --baseline", format)}
 		}
 		options.Stages = app.stages.Signatures()
-		collectForReading(runDirs[0])
+		collectForReading()
 		result, err := report.Write(command.Context(), runDirs, *out, *options)
 		if _, wrongCall := errors.AsType[report.CallError](err); wrongCall {
 			return usageError{err}

@@ -36,7 +36,7 @@ func verifyCommand(app *app) *cobra.Command {
 		if err := requireFolder(args[0]); err != nil {
 			return err
 		}
-		collectForReading(args[0])
+		collectForReading()
 		found, err := verify.Run(command.Context(), args[0], *seal, app.stages.Signatures())
 		if err != nil {
 			return err
