@@ -128,6 +128,7 @@ func TestARunThatWasKilledAnywhereVerifiesOnceResumed(t *testing.T) {
 		}
 		whole.write("run/journal.jsonl", kept)
 		w := newPipeline(t)
+		w.write("plan.yaml", whole.read("plan.yaml"))
 		w.must(os.CopyFS(w.path("run"), os.DirFS(whole.path("run"))))
 		w.must(os.Remove(w.path("run/" + record.SumsFile)))
 		w.run("plan.yaml", "--rerun-unmeasured")
