@@ -9,8 +9,8 @@ import (
 	"hash"
 	"io"
 	"slices"
-	"sync"
 	"strings"
+	"sync"
 
 	"github.com/cuaplan/cuaplan/internal/action"
 	"github.com/cuaplan/cuaplan/internal/contract"
