@@ -192,7 +192,7 @@ func (b *bench) try(options plan.Options, set ...string) (plan.Outcome, error) {
 	options.Dir = filepath.Join(b.dir, "run"+options.Dir)
 	ctx, cancel := context.WithCancel(b.Context())
 	defer cancel()
-	b.interrupt, b.log = cancel, nil
+	b.note(func() { b.interrupt, b.log = cancel, nil })
 	options.World.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	return loaded.Run(ctx, options)
 }
