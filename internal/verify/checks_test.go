@@ -100,3 +100,21 @@ func TestAStandardCheckThatPassedCannotBeCalledFailed(t *testing.T) {
 		setStatus("trial/drag/1/check_episodes", runlog.Failed)}})
 	w.proved()
 }
+
+func TestACommandThatPrintedFindingsCannotHavePassed(t *testing.T) {
+	t.Parallel()
+	w := newWorkshop(t, "plan.yaml", `
+stages:
+  - {uses: load-bundle, with: {bundle: bundle}}
+  - uses: check-episodes
+  - uses: command
+    with: {run: [echo, '{"findings": []}'], stdin: "${{ stages.check_episodes.episodes }}", findings: true}
+`)
+	w.must(os.CopyFS(w.path("bundle"), os.DirFS("../../fixtures/bundles/library")))
+	if found := w.run("plan.yaml"); found.RunStatus != runlog.Passed {
+		t.Fatal(w.read("run/run.json"))
+	}
+	w.refuses(map[string]forgery{"a finding": {"did not print an empty list of findings", func(f workshop) {
+		f.write("command/stdout.txt", `{"findings": [{"code": "X", "id": "renew", "message": "No."}]}`)
+	}}})
+}

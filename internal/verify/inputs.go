@@ -96,10 +96,16 @@ func (s stage) sameVerdictInputs(verdict episode.Verdict) error {
 	return s.sameInputs(map[string]any{"control": verdict.Control, "run": verdict.Command, "guest": verdict.Command})
 }
 
-// checkCommand reads the outputs that the plan declares from the saved stdout again.
+// checkCommand reads its findings, and the outputs that the plan declares, from the saved stdout again.
 func (a *audit) checkCommand(result stage) error {
 	if absent, err := a.absent(result.Result, builtin.StdoutFile); absent || result.inputs == nil {
 		return err
+	}
+	if printsFindings, _ := result.inputs.Input("findings"); printsFindings == true && result.Status == runlog.Passed {
+		stdout, err := a.read(result.Dir, builtin.StdoutFile)
+		if findings, answered := builtin.ParseFindings(stdout); err != nil || !answered || len(findings) > 0 {
+			return errors.New("the stage passed, but its command did not print an empty list of findings")
+		}
 	}
 	declared, given := result.inputs.Input("outputs")
 	if !given || len(result.Outputs) == 0 && result.Status != runlog.Passed {

@@ -1,26 +1,16 @@
 package stages
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
 
-	"github.com/go-json-experiment/json"
-
+	"github.com/cuaplan/cuaplan/internal/builtin"
 	"github.com/cuaplan/cuaplan/internal/host"
 	"github.com/cuaplan/cuaplan/internal/plain"
 	"github.com/cuaplan/cuaplan/pkg/plan"
 	"github.com/cuaplan/cuaplan/pkg/trace"
 )
-
-// printedFinding is a finding as a team's command prints it.
-type printedFinding struct {
-	Code    string `json:"code"`
-	ID      string `json:"id"`
-	Table   string `json:"table"`
-	Message string `json:"message"`
-}
 
 const (
 	findingsExample    = `{"findings": [{"code": "TEAM_RULE", "id": "ROW_ID", "message": "text"}]}`
@@ -44,18 +34,14 @@ func (in commandIn) judgeByStatus(result host.Result) error {
 
 // judgeByFindings is the answer of a check that prints findings. Only those say no.
 func (in commandIn) judgeByFindings(call *plan.Call, result host.Result) error {
-	var printed struct {
-		Findings *[]printedFinding `json:"findings"`
-	}
-	err := json.Unmarshal(bytes.TrimPrefix(result.Stdout, []byte("\ufeff")), &printed)
-	answered := err == nil && printed.Findings != nil
-	switch saidNo := answered && len(*printed.Findings) > 0; {
+	printed, answered := builtin.ParseFindings(result.Stdout)
+	switch saidNo := len(printed) > 0; {
 	case result.ExitCode > 1 || result.ExitCode == 1 && !saidNo:
 		return errors.New("the check crashed: " + in.exited(result))
 	case !answered:
 		return errors.New("the check must print one object such as " + findingsExample + ", and its logs to stderr")
 	}
-	return reportPrinted(call, in.Stdin.Handles(), *printed.Findings)
+	return reportPrinted(call, in.Stdin.Handles(), printed)
 }
 
 // givenRow is a row that the command was given.
@@ -65,7 +51,7 @@ type givenRow struct {
 }
 
 // reportPrinted gives each finding the file and line of its row.
-func reportPrinted(call *plan.Call, given []plan.Handle, printed []printedFinding) error {
+func reportPrinted(call *plan.Call, given []plan.Handle, printed []builtin.PrintedFinding) error {
 	byID := map[string][]givenRow{}
 	for _, finding := range printed {
 		byID[finding.ID] = nil
@@ -80,7 +66,7 @@ func reportPrinted(call *plan.Call, given []plan.Handle, printed []printedFindin
 		}
 	}
 	for i, finding := range printed {
-		row, err := finding.rowAmong(byID[finding.ID])
+		row, err := rowAmong(finding, byID[finding.ID])
 		if err != nil {
 			return fmt.Errorf("the check's finding %d %w", i+1, err)
 		}
@@ -107,7 +93,7 @@ func distinctTables(given []plan.Handle) (tables []anyRows) {
 }
 
 // rowAmong picks the finding's row from those with its id.
-func (f printedFinding) rowAmong(rows []givenRow) (givenRow, error) {
+func rowAmong(f builtin.PrintedFinding, rows []givenRow) (givenRow, error) {
 	var meant []givenRow
 	for _, row := range rows {
 		if f.Table == "" || f.Table == row.table.HandleName() {
