@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cuaplan/cuaplan/internal/action"
+	"github.com/cuaplan/cuaplan/internal/plain"
 )
 
 func TestTheGuestsFailuresAreNoticed(t *testing.T) {
