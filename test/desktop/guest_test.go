@@ -14,7 +14,7 @@ func TestTheGuestsFailuresAreNoticed(t *testing.T) {
 	d := startDesktop(t)
 	wantError := func(err error, words string) {
 		t.Helper()
-		if err == nil || !strings.Contains(err.Error(), words) {
+		if err == nil || !strings.Contains(plain.Unmarked(err.Error()), words) {
 			t.Errorf("got %v, want an error with %q", err, words)
 		}
 	}
