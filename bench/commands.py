@@ -24,7 +24,7 @@ def read(label: str, run: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    for path in sorted(Path("plans").glob("*.yaml")):
+    for path in sorted(set(Path("plans").glob("*.yaml")) - {Path("plans/osworld.yaml")}):  # that one needs a checkout
         show(f"check {path}", "check", path, rounds=15)
     show("run plans/validate.yaml", "run", "plans/validate.yaml", out=folder)
     read("the six stages", show("dry run, the six stages", "run", "plans/rename-folder.yaml", "--dry-run", out=folder))
