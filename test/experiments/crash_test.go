@@ -59,13 +59,23 @@ type witness struct {
 }
 
 func newWitness(t *testing.T) *witness {
+	byDigest := func(call mock.Received) string { return record.Digest(call.Body) }
+	w, server := startWitness(t, mock.DefaultScenario(), crashPlan, byDigest)
+	for range 2 {
+		desktop, _ := server.NewDesktop()
+		w.slots = append(w.slots, w.watchSlot(desktop))
+	}
+	return w
+}
+
+// startWitness gives a witness with no slots yet, which counts the calls to the model by their key.
+func startWitness(t *testing.T, scenario mock.Scenario, plan string, key func(mock.Received) string) (*witness, *mock.Server) {
 	w := &witness{calls: map[string]int{}, commands: map[string][]string{}}
-	scenario := mock.DefaultScenario()
 	scenario.Watch = func(request mock.Received) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		if request.At == mock.AtEpisode || request.At == mock.AtPreflight {
-			w.calls[record.Digest(request.Body)]++
+			w.calls[key(request)]++
 		}
 		if w.fuse--; w.fuse == 0 {
 			go w.blow()
@@ -77,12 +87,8 @@ func newWitness(t *testing.T) *witness {
 	}
 	t.Cleanup(server.Close)
 	w.workspace = newWorkspace(t, server.Exports()...)
-	w.write("plan.yaml", crashPlan)
-	for range 2 {
-		desktop, _ := server.NewDesktop()
-		w.slots = append(w.slots, w.watchSlot(desktop))
-	}
-	return w
+	w.write("plan.yaml", plan)
+	return w, server
 }
 
 func (w *witness) watchSlot(desktop string) string {

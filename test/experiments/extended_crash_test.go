@@ -43,7 +43,6 @@ turns:
 
 // newExtendedWitness counts each send by its episode, step and number, since a resend has the same bytes.
 func newExtendedWitness(t *testing.T) *witness {
-	w := &witness{calls: map[string]int{}}
 	path := filepath.Join(t.TempDir(), "scenario.yaml")
 	if err := os.WriteFile(path, []byte(eventfulScenario), 0o600); err != nil {
 		t.Fatal(err)
@@ -52,23 +51,8 @@ func newExtendedWitness(t *testing.T) *witness {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scenario.Watch = func(request mock.Received) {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if request.At == mock.AtEpisode || request.At == mock.AtPreflight {
-			w.calls[record.Digest(request.Body)+" "+fmt.Sprint(request.Labels)]++
-		}
-		if w.fuse--; w.fuse == 0 {
-			go w.blow()
-		}
-	}
-	server, err := mock.Start(mock.AnyPort, scenario)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(server.Close)
-	w.workspace = newWorkspace(t, server.Exports()...)
-	w.write("plan.yaml", extendedPlan)
+	bySend := func(call mock.Received) string { return record.Digest(call.Body) + " " + fmt.Sprint(call.Labels) }
+	w, server := startWitness(t, scenario, extendedPlan, bySend)
 	for range 4 {
 		desktop, _ := server.NewDesktop()
 		w.slots = append(w.slots, desktop)
